@@ -35,11 +35,13 @@ public final class LocalKafka implements AutoCloseable {
   private final Path folder;
   private final String bootstrapServers;
   private final Properties settings = new Properties();
+  private final Map<String, Object> clientSettings = new HashMap<>();
   private @Nullable KafkaRaftServer server;
 
   private LocalKafka(Path folder, int clientPort, int internalPort, int controllerPort) {
     this.folder = folder;
     this.bootstrapServers = HOST + ":" + clientPort;
+    clientSettings.put("bootstrap.servers", bootstrapServers);
     String advertised = "CLIENT://" + bootstrapServers + ",INTERNAL://" + HOST + ":" + internalPort;
     settings.put("node.id", "1");
     settings.put("process.roles", "broker,controller");
@@ -74,8 +76,14 @@ public final class LocalKafka implements AutoCloseable {
 
   /** Starts a broker with these broker settings in place of the usual ones. */
   public static LocalKafka start(Map<String, String> overrides) {
+    return start(overrides, Map.of());
+  }
+
+  /** Starts a broker whose clients need more settings than its address. */
+  static LocalKafka start(Map<String, String> overrides, Map<String, String> clientSettings) {
     LocalKafka kafka = onFreePorts();
     try {
+      kafka.clientSettings.putAll(clientSettings);
       kafka.settings.putAll(overrides);
       kafka.format();
       kafka.resume();
@@ -98,7 +106,7 @@ public final class LocalKafka implements AutoCloseable {
 
   /** A new map of client settings that reach this broker, for the caller to add to. */
   public Map<String, Object> clientConfig() {
-    return new HashMap<>(Map.of("bootstrap.servers", bootstrapServers));
+    return new HashMap<>(clientSettings);
   }
 
   /** Stops the broker and keeps its data. */

@@ -12,6 +12,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -52,6 +53,21 @@ public final class Topics {
       awaitLeaders(admin, name, partitions);
     }
     return name;
+  }
+
+  /** Adds partitions to a topic until it has this many, each with its leader. */
+  public void grow(String topic, int partitions) {
+    try (Admin admin = Admin.create(kafka.clientConfig())) {
+      join(admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(partitions))).all());
+      awaitLeaders(admin, topic, partitions);
+    }
+  }
+
+  /** Deletes a topic and its records. */
+  public void delete(String topic) {
+    try (Admin admin = Admin.create(kafka.clientConfig())) {
+      join(admin.deleteTopics(List.of(topic)).all());
+    }
   }
 
   /** Each partition's end offset: its record count, unless transactions wrote to it. */
@@ -110,7 +126,7 @@ public final class Topics {
     return IntStream.range(0, count).mapToObj(p -> new TopicPartition(topic, p)).toList();
   }
 
-  private static void join(KafkaFuture<?> future) {
-    future.toCompletionStage().toCompletableFuture().join();
+  static <T> T join(KafkaFuture<T> future) {
+    return future.toCompletionStage().toCompletableFuture().join();
   }
 }
