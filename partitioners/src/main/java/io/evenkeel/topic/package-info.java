@@ -1,0 +1,5 @@
+/** The compacted topic that holds plans: publishing to it, reading it and following it. */
+@NullMarked
+package io.evenkeel.topic;
+
+import org.jspecify.annotations.NullMarked;
