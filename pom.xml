@@ -23,6 +23,7 @@
     <module>partitioners</module>
     <module>topology-examples</module>
     <module>cli</module>
+    <module>compatibility</module>
     <module>spark-parity</module>
     <module>benchmarks</module>
   </modules>
