@@ -13,6 +13,10 @@
   <name>Evenkeel partitioners</name>
   <description>Partitioners for Kafka producers and operators for Kafka Streams.</description>
 
+  <properties>
+    <apicurio.version>2.3.1.Final</apicurio.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.kafka</groupId>
@@ -59,4 +63,199 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- The -all jar, in two steps, since it holds the classes that touch Avro twice: rewritten
+           for the Avro that it bundles, and as compiled, for an application's own. See AvroLibrary. -->
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <configuration>
+          <createDependencyReducedPom>false</createDependencyReducedPom>
+        </configuration>
+        <executions>
+          <execution>
+            <id>relocate</id>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/shade/relocated.jar</outputFile>
+              <artifactSet>
+                <includes>
+                  <include>com.fasterxml.jackson.core:*</include>
+                  <include>org.apache.avro:avro</include>
+                </includes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>module-info.class</exclude>
+                    <exclude>META-INF/DEPENDENCIES</exclude>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/maven/**</exclude>
+                    <exclude>META-INF/versions/**</exclude>
+                  </excludes>
+                </filter>
+                <!-- The licence text is the same in all three, so jackson-core's stands for them. -->
+                <filter>
+                  <artifact>*:jackson-annotations</artifact>
+                  <excludes>
+                    <exclude>META-INF/LICENSE</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>*:jackson-databind</artifact>
+                  <excludes>
+                    <exclude>META-INF/LICENSE</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>*:avro</artifact>
+                  <excludes>
+                    <exclude>META-INF/LICENSE</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <relocations>
+                <relocation>
+                  <pattern>com.fasterxml.jackson</pattern>
+                  <shadedPattern>io.evenkeel.shaded.jackson</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.avro</pattern>
+                  <shadedPattern>io.evenkeel.shaded.avro</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.evenkeel.avro.Apache</pattern>
+                  <shadedPattern>io.evenkeel.avro.Bundled</shadedPattern>
+                </relocation>
+              </relocations>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+          <execution>
+            <id>all</id>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <shadedArtifactAttached>true</shadedArtifactAttached>
+              <shadedClassifierName>all</shadedClassifierName>
+              <artifactSet>
+                <includes>
+                  <include>io.evenkeel:evenkeel-partitioners</include>
+                </includes>
+              </artifactSet>
+              <extraJars>
+                <extraJar>${project.build.directory}/shade/relocated.jar</extraJar>
+              </extraJars>
+              <filters>
+                <filter>
+                  <artifact>io.evenkeel:evenkeel-partitioners</artifact>
+                  <includes>
+                    <include>META-INF/MANIFEST.MF</include>
+                    <include>io/evenkeel/avro/Apache*</include>
+                  </includes>
+                </filter>
+              </filters>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>apicurio</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <skip>${skipTests}</skip>
+              <outputDirectory>${project.build.directory}/apicurio</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>io.apicurio</groupId>
+                  <artifactId>apicurio-registry-app</artifactId>
+                  <version>${apicurio.version}</version>
+                  <type>tar.gz</type>
+                  <classifier>all</classifier>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <all.jar>${project.build.directory}/${project.build.finalName}-all.jar</all.jar>
+            <apicurio.jar>${project.build.directory}/apicurio/apicurio-registry-app-${apicurio.version}-runner.jar</apicurio.jar>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <!-- Adds Confluent's own serde, which is not on Maven Central, and has the tests that name a
+         serde by its class use that one. -->
+    <profile>
+      <id>confluent</id>
+      <properties>
+        <confluent.version>8.3.1</confluent.version>
+      </properties>
+      <repositories>
+        <repository>
+          <id>confluent</id>
+          <url>https://packages.confluent.io/maven/</url>
+        </repository>
+      </repositories>
+      <dependencies>
+        <dependency>
+          <groupId>io.confluent</groupId>
+          <artifactId>kafka-schema-registry-client</artifactId>
+          <version>${confluent.version}</version>
+          <scope>runtime</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.confluent</groupId>
+          <artifactId>kafka-avro-serializer</artifactId>
+          <version>${confluent.version}</version>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <avro.serializer>io.confluent.kafka.serializers.KafkaAvroSerializer</avro.serializer>
+                <avro.deserializer>io.confluent.kafka.serializers.KafkaAvroDeserializer</avro.deserializer>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <avro.serializer>io.confluent.kafka.serializers.KafkaAvroSerializer</avro.serializer>
+                <avro.deserializer>io.confluent.kafka.serializers.KafkaAvroDeserializer</avro.deserializer>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
