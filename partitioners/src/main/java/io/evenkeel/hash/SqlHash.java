@@ -1,0 +1,84 @@
+package io.evenkeel.hash;
+
+import io.evenkeel.key.DataType;
+import io.evenkeel.key.Key;
+import io.evenkeel.key.internals.Values;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
+
+/** Spark SQL's {@code hash()}: each value's hash seeds the next, and a null passes the seed on. */
+final class SqlHash {
+  static final int SEED = 42;
+
+  private static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final int MAX_LONG_PRECISION = 18;
+
+  private SqlHash() {}
+
+  static int of(Key key) {
+    int hash = SEED;
+    for (int i = 0; i < key.size(); i++) {
+      hash = of(key.type(i), key.stored(i), hash);
+    }
+    return hash;
+  }
+
+  static int of(DataType type, long bits, int seed) {
+    if (type.kind() == DataType.Kind.BIGINT) {
+      return ofLong(bits, seed);
+    }
+    return switch (type.kind()) {
+      case DOUBLE -> ofLong(bits == Long.MIN_VALUE ? 0 : bits, seed);
+      case FLOAT -> ofInt(bits == Integer.MIN_VALUE ? 0 : (int) bits, seed);
+      case TIME, TIMESTAMP, TIMESTAMP_NTZ -> ofLong(bits, seed);
+      default -> ofInt((int) bits, seed);
+    };
+  }
+
+  /** Unlike standard Murmur3, each byte after the whole blocks is sign-extended to a block. */
+  static int of(byte[] bytes, int seed) {
+    int hash = seed;
+    int at = 0;
+    for (; at <= bytes.length - Integer.BYTES; at += Integer.BYTES) {
+      hash = Murmur3.round(hash, (int) INTS.get(bytes, at));
+    }
+    for (; at < bytes.length; at++) {
+      hash = Murmur3.round(hash, bytes[at]);
+    }
+    return Murmur3.finish(hash, bytes.length);
+  }
+
+  private static int of(@Nullable DataType type, @Nullable Object stored, int seed) {
+    if (type == null || stored == null) {
+      return seed;
+    } else if (stored instanceof Long bits) {
+      return of(type, bits.longValue(), seed);
+    } else if (stored instanceof BigDecimal decimal) {
+      BigInteger unscaled = Values.unscaled(type, decimal);
+      return type.precision() <= MAX_LONG_PRECISION
+          ? ofLong(unscaled.longValue(), seed)
+          : of(unscaled.toByteArray(), seed);
+    } else if (stored instanceof Object[] parts) {
+      int hash = seed;
+      for (int i = 0; i < parts.length; i++) {
+        hash = of(type.typeAt(i), parts[i], hash);
+      }
+      return hash;
+    }
+    return of(Values.bytes(stored), seed);
+  }
+
+  private static int ofInt(int value, int seed) {
+    return Murmur3.finish(Murmur3.round(seed, value), Integer.BYTES);
+  }
+
+  private static int ofLong(long value, int seed) {
+    int low = Murmur3.round(seed, (int) value);
+    return Murmur3.finish(Murmur3.round(low, (int) (value >>> Integer.SIZE)), Long.BYTES);
+  }
+}

@@ -1,0 +1,32 @@
+package io.evenkeel.key;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Teaches {@link KeyReader} the classes of another library, such as Avro's records.
+ *
+ * <p>Implementations are found by {@link java.util.ServiceLoader} and shared by all threads. They
+ * must load, and answer {@link #handles}, when their library is absent.
+ */
+public interface RecordFormat {
+  /** What {@link #field} returns when the record has no such field. */
+  Object MISSING = new Object();
+
+  /** Whether the other methods take objects of this class. Asked once per class. */
+  boolean handles(Class<?> type);
+
+  /** The value that a mere wrapper stands for; the object itself if it is a record. */
+  default @Nullable Object unwrap(Object object) {
+    return object;
+  }
+
+  /** The record's field names, in the order in which they are hashed. */
+  List<String> fieldNames(Object record);
+
+  /**
+   * A field's value: null, a Java scalar, a {@link TypedValue}, a collection, another record, or
+   * {@link #MISSING}.
+   */
+  @Nullable Object field(Object record, String name);
+}

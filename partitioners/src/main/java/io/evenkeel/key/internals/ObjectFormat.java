@@ -1,0 +1,114 @@
+package io.evenkeel.key.internals;
+
+import io.evenkeel.key.KeyException;
+import io.evenkeel.key.RecordFormat;
+import io.evenkeel.key.TypedValue;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.RecordComponent;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.utils.Bytes;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one class of the user's: a Java record's components, or getters and public fields. */
+final class ObjectFormat implements RecordFormat {
+  private static final Pattern GETTER = Pattern.compile("(?:get|is)(\\p{Lu})(.*)");
+  private static final List<Class<?>> SCALARS =
+      List.of(
+          CharSequence.class,
+          Enum.class,
+          Collection.class,
+          Bytes.class,
+          TypedValue.class,
+          Json.Numeral.class,
+          Cells.Text.class);
+
+  private interface Accessor {
+    @Nullable Object get(Object target) throws ReflectiveOperationException;
+  }
+
+  private final Class<?> owner;
+  private final Map<String, Accessor> accessors;
+
+  private ObjectFormat(Class<?> owner, Map<String, Accessor> accessors) {
+    this.owner = owner;
+    this.accessors = accessors;
+  }
+
+  static Optional<RecordFormat> of(Class<?> type) {
+    if (type.isArray()
+        || type.getName().startsWith("java.")
+        || SCALARS.stream().anyMatch(scalar -> scalar.isAssignableFrom(type))) {
+      return Optional.empty();
+    }
+    return Optional.of(new ObjectFormat(type, type.isRecord() ? components(type) : bean(type)));
+  }
+
+  /** Whether the class itself puts the fields in an order; getters have none. */
+  boolean isOrdered() {
+    return owner.isRecord();
+  }
+
+  @Override
+  public boolean handles(Class<?> type) {
+    return type == owner;
+  }
+
+  @Override
+  public List<String> fieldNames(Object record) {
+    return List.copyOf(accessors.keySet());
+  }
+
+  @Override
+  public @Nullable Object field(Object record, String name) {
+    Accessor accessor = accessors.get(name);
+    try {
+      return accessor == null ? MISSING : accessor.get(record);
+    } catch (ReflectiveOperationException e) {
+      Throwable cause = e.getCause() == null ? e : e.getCause();
+      throw new KeyException("Cannot read %s of %s: %s".formatted(name, owner.getName(), cause), e);
+    }
+  }
+
+  private static Map<String, Accessor> components(Class<?> type) {
+    Map<String, Accessor> accessors = new LinkedHashMap<>();
+    for (RecordComponent component : type.getRecordComponents()) {
+      accessors.put(component.getName(), calling(component.getAccessor()));
+    }
+    return accessors;
+  }
+
+  private static Map<String, Accessor> bean(Class<?> type) {
+    Map<String, Accessor> accessors = new TreeMap<>();
+    for (Field field : type.getFields()) {
+      if (!Modifier.isStatic(field.getModifiers())) {
+        field.trySetAccessible();
+        accessors.put(field.getName(), field::get);
+      }
+    }
+    for (Method method : type.getMethods()) {
+      Matcher name = GETTER.matcher(method.getName());
+      if (name.matches()
+          && method.getParameterCount() == 0
+          && method.getDeclaringClass() != Object.class
+          && !Modifier.isStatic(method.getModifiers())) {
+        accessors.put(
+            Character.toLowerCase(name.group(1).charAt(0)) + name.group(2), calling(method));
+      }
+    }
+    return new LinkedHashMap<>(accessors);
+  }
+
+  private static Accessor calling(Method method) {
+    method.trySetAccessible();
+    return method::invoke;
+  }
+}

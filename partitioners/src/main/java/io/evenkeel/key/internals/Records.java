@@ -1,0 +1,130 @@
+package io.evenkeel.key.internals;
+
+import io.evenkeel.key.Column;
+import io.evenkeel.key.KeyException;
+import io.evenkeel.key.RecordFormat;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+
+/** Reaches into anything that has named fields. */
+public final class Records {
+  private static final List<RecordFormat> PROVIDED =
+      ServiceLoader.load(RecordFormat.class, RecordFormat.class.getClassLoader()).stream()
+          .map(ServiceLoader.Provider::get)
+          .toList();
+
+  private static final ClassValue<Optional<RecordFormat>> FORMATS =
+      new ClassValue<>() {
+        @Override
+        protected Optional<RecordFormat> computeValue(Class<?> type) {
+          return PROVIDED.stream()
+              .filter(format -> format.handles(type))
+              .findFirst()
+              .or(() -> builtIn(type));
+        }
+      };
+
+  private Records() {}
+
+  /** The value inside any wrappers, such as a window or Avro's text. */
+  public static @Nullable Object unwrap(@Nullable Object object) {
+    if (object == null || object instanceof String || object instanceof byte[]) {
+      return object;
+    }
+    RecordFormat format = formatOf(object);
+    Object inner = format == null ? object : format.unwrap(object);
+    return inner == object ? object : unwrap(inner);
+  }
+
+  /** Whether this unwrapped object has named fields. */
+  public static boolean hasFields(Object object) {
+    return formatOf(object) != null;
+  }
+
+  /** The unwrapped value at the end of the column's path, or null if anything on the way is. */
+  public static @Nullable Object follow(@Nullable Object root, Column column) {
+    Object at = root;
+    List<String> path = column.path();
+    for (int i = 0; i < path.size() && at != null; i++) {
+      at = field(at, path.get(i), column);
+    }
+    return at;
+  }
+
+  static @Nullable RecordFormat formatOf(Object object) {
+    return FORMATS.get(object.getClass()).orElse(null);
+  }
+
+  static @Nullable Object field(Object record, String name, Column column) {
+    RecordFormat format = formatOf(record);
+    if (format == null) {
+      throw new KeyException(
+          "Column %s expects a record with the field %s, but found %s. Change the key spec."
+              .formatted(column.name(), name, Values.describe(record)));
+    }
+    Object value = format.field(record, name);
+    if (value == RecordFormat.MISSING) {
+      List<String> names = format.fieldNames(record);
+      String spelt = match(names, name);
+      if (spelt == null && !(record instanceof Json.Members)) {
+        throw new KeyException(
+            "Column %s is not in the record: %s has the fields %s. Change the key spec."
+                .formatted(column.name(), Values.describe(record), names));
+      }
+      value = spelt == null ? null : format.field(record, spelt);
+    }
+    return unwrap(value);
+  }
+
+  /** The name itself, or else the only one that differs from it in case, as Spark resolves it. */
+  static @Nullable String match(Collection<String> names, String name) {
+    if (names.contains(name)) {
+      return name;
+    }
+    List<String> alike = names.stream().filter(name::equalsIgnoreCase).toList();
+    return alike.size() == 1 ? alike.get(0) : null;
+  }
+
+  private static Optional<RecordFormat> builtIn(Class<?> type) {
+    if (type == Json.Members.class || Map.class.isAssignableFrom(type)) {
+      return Optional.of(new MapFormat());
+    }
+    return ObjectFormat.of(type);
+  }
+
+  private static final class MapFormat implements RecordFormat {
+    @Override
+    public boolean handles(Class<?> type) {
+      return true;
+    }
+
+    @Override
+    public List<String> fieldNames(Object record) {
+      return map(record).keySet().stream().map(String::valueOf).toList();
+    }
+
+    @Override
+    public @Nullable Object field(Object record, String name) {
+      Map<?, ?> map = map(record);
+      Object value = map.get(name);
+      if (value != null) {
+        return value;
+      }
+      // The keys may be other text than String, as in Avro's maps.
+      for (Map.Entry<?, ?> entry : map.entrySet()) {
+        if (name.equals(String.valueOf(entry.getKey()))) {
+          return entry.getValue();
+        }
+      }
+      return MISSING;
+    }
+
+    private static Map<?, ?> map(Object record) {
+      return record instanceof Json.Members object ? object.byName() : (Map<?, ?>) record;
+    }
+  }
+}

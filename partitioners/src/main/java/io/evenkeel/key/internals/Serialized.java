@@ -1,0 +1,170 @@
+package io.evenkeel.key.internals;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.evenkeel.key.Column;
+import io.evenkeel.key.DataType;
+import io.evenkeel.key.KeyException;
+import io.evenkeel.key.KeySpec;
+import io.evenkeel.key.TypedValue;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.UUID;
+import org.apache.kafka.common.utils.Bytes;
+import org.jspecify.annotations.Nullable;
+
+/** The bytes that Kafka's own serializers write. */
+public final class Serialized {
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+  private static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+  private static final Column WHOLE_KEY = KeySpec.WHOLE_KEY.columns().get(0);
+
+  private Serialized() {}
+
+  /** How many bytes a fixed-width type is written in. */
+  public static int width(DataType type) {
+    return switch (type.kind()) {
+      case BOOLEAN, TINYINT -> Byte.BYTES;
+      case SMALLINT -> Short.BYTES;
+      case INT, FLOAT, DATE -> Integer.BYTES;
+      default -> Long.BYTES;
+    };
+  }
+
+  /** A string, UUID, number or byte array as Kafka's serializer for its class writes it. */
+  public static byte[] of(Object key) {
+    Object scalar = Records.unwrap(key);
+    byte[] bytes = scalar == null ? null : bytesOf(scalar, null);
+    if (bytes != null) {
+      return bytes;
+    }
+    if (scalar instanceof String || scalar instanceof UUID) {
+      return Values.bytes(scalar);
+    }
+    DataType type = scalar == null ? null : Inference.fixedWidthType(scalar);
+    if (scalar == null || type == null || !hasSerializer(type)) {
+      throw new KeyException(
+          "The plan places by the serialized key, but was given only %s. Pass the key's bytes too."
+              .formatted(Values.describe(key)));
+    }
+    long bits = FixedWidth.bits(WHOLE_KEY, type, scalar);
+    bytes = new byte[width(type)];
+    for (int i = bytes.length - 1; i >= 0; i--, bits >>= Byte.SIZE) {
+      bytes[i] = (byte) bits;
+    }
+    return bytes;
+  }
+
+  /** The bytes of something that is only bytes; null for any other object. */
+  public static byte @Nullable [] bytesOf(@Nullable Object object, byte @Nullable [] serialized) {
+    if (object == null) {
+      return serialized;
+    } else if (object instanceof byte[] bytes) {
+      return bytes;
+    } else if (object instanceof Bytes bytes) {
+      return bytes.get();
+    } else if (object instanceof ByteBuffer buffer) {
+      if (serialized != null) {
+        // Some versions of Kafka's serializer move the buffer's position.
+        return serialized;
+      }
+      byte[] bytes = new byte[buffer.remaining()];
+      buffer.duplicate().get(bytes);
+      return bytes;
+    }
+    return null;
+  }
+
+  /** The scalar that the bytes hold, going by the column's declared type. */
+  public static Object scalar(Column column, byte[] bytes) {
+    DataType type = column.type();
+    if (DataType.BINARY.equals(type)) {
+      return bytes;
+    }
+    if (type != null && hasSerializer(type) && bytes.length == width(type)) {
+      return FixedWidth.toJava(type, bits(bytes));
+    }
+    refuseFramed(column, bytes);
+    if (type == null) {
+      throw new KeyException(
+          "The key is bytes, which do not say what they hold. Declare the type in the key spec,"
+              + " such as \"key string\" or \"key bigint\", or name a deserializer"
+              + " (evenkeel.key.deserializer).");
+    }
+    if (hasSerializer(type)) {
+      throw Values.mismatch(column, type + " in " + width(type) + " bytes", bytes);
+    }
+    // Kafka writes a UUID as text, and has no serializer for dates, times and decimals.
+    return type.equals(DataType.STRING)
+        ? new TypedValue(type, bytes)
+        : new Cells.Text(new String(bytes, UTF_8));
+  }
+
+  /** The JSON that holds these columns. */
+  public static Object json(List<Column> columns, byte[] bytes) {
+    Column first = columns.get(0);
+    refuseFramed(first, bytes);
+    Object json;
+    try {
+      json = Json.parse(bytes);
+    } catch (IllegalArgumentException e) {
+      throw new KeyException(
+          "Column %s expects a record, but found bytes that are not JSON. Name a deserializer (%s)."
+              .formatted(first.name(), setting(first)),
+          e);
+    }
+    if (json instanceof Json.Members object
+        && !first.path().isEmpty()
+        && !Json.hasAny(object, columns)) {
+      throw new KeyException(
+          "Column %s is not in the record: the JSON has the fields %s. Change the key spec."
+              .formatted(first.name(), object.byName().keySet()));
+    }
+    if (json == null) {
+      throw Values.mismatch(first, "a record", "null");
+    }
+    return json;
+  }
+
+  /** Whether Kafka has a serializer that writes this type in a fixed number of bytes. */
+  static boolean hasSerializer(DataType type) {
+    return type.kind().compareTo(DataType.Kind.DOUBLE) <= 0;
+  }
+
+  /** A big-endian integer of 1, 2, 4 or 8 bytes. */
+  static long bits(byte[] bytes) {
+    return switch (bytes.length) {
+      case Long.BYTES -> (long) LONGS.get(bytes, 0);
+      case Integer.BYTES -> (int) INTS.get(bytes, 0);
+      case Short.BYTES -> (bytes[0] << Byte.SIZE) | (bytes[1] & 0xFF);
+      default -> bytes[0];
+    };
+  }
+
+  /** Whether the bytes start as Confluent's do: 0 and a schema id, or 1 and a GUID. */
+  static boolean looksFramed(byte[] bytes) {
+    return bytes.length > 4 && (bytes[0] == 0 || (bytes[0] == 1 && bytes.length > 16));
+  }
+
+  private static void refuseFramed(Column column, byte[] bytes) {
+    DataType type = column.type();
+    if (looksFramed(bytes)) {
+      throw new KeyException(
+          ("Column %s expects %s, but found %d bytes that start as Schema Registry's framing does."
+                  + " Declare the type that they hold, or name a deserializer (%s).")
+              .formatted(
+                  column.name(), type == null ? "a type" : type, bytes.length, setting(column)));
+    }
+  }
+
+  private static String setting(Column column) {
+    return column.source() == Column.Source.VALUE
+        ? "evenkeel.value.deserializer"
+        : "evenkeel.key.deserializer";
+  }
+}
