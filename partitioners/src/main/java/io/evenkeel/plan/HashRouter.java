@@ -1,0 +1,123 @@
+package io.evenkeel.plan;
+
+import io.evenkeel.hash.KeyHash;
+import io.evenkeel.key.DataType;
+import io.evenkeel.key.Decoding;
+import io.evenkeel.key.Key;
+import io.evenkeel.key.internals.Values;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Routes by a hash. A key is hashed once: the same value selects its slot, and its bucket in a
+ * sparse table of the rules, where nearly every key without a rule finds nothing.
+ */
+final class HashRouter extends Router {
+  private static final int BUCKETS_PER_RULE = 16;
+  private static final int MAX_BUCKETS = 1 << 20;
+  private static final long SCRAMBLE = 0x9E3779B97F4A7C15L;
+
+  /** A rule, chained to the others of its bucket. */
+  private static final class Entry {
+    final long hash;
+    final Key key;
+    final int target;
+    final byte @Nullable [] bytes;
+    final long rank;
+    final boolean hasRank;
+    final @Nullable Entry next;
+
+    Entry(long hash, Key key, int target, @Nullable Entry next) {
+      this.hash = hash;
+      this.key = key;
+      this.target = target;
+      this.next = next;
+      DataType type = key.type(0);
+      Object stored = key.stored(0);
+      this.bytes = stored != null && type != null && hasBytes(type) ? Values.bytes(stored) : null;
+      this.hasRank = stored instanceof Long;
+      this.rank = type != null && stored instanceof Long bits ? Values.rank(type, bits) : 0;
+    }
+  }
+
+  private final KeyHash hash;
+  private final int slotCount;
+  private final int @Nullable [] slots;
+  private final @Nullable Entry @Nullable [] buckets;
+  private final int bucketShift;
+
+  HashRouter(Plan plan, Base.Hash base, Decoding decoding) {
+    super(plan, decoding);
+    this.hash = base.hash();
+    this.slotCount = base.slots().size();
+    int[] table = base.slots().stream().mapToInt(Integer::intValue).toArray();
+    this.slots = isIdentity(table) ? null : table;
+
+    List<Rule> rules = plan.rules();
+    int size = Integer.highestOneBit(Math.min(MAX_BUCKETS, BUCKETS_PER_RULE * (rules.size() + 1)));
+    this.bucketShift = Long.numberOfLeadingZeros(size - 1);
+    @Nullable Entry[] entries = new Entry[size];
+    for (int i = 0; i < rules.size(); i++) {
+      Key key = rules.get(i).key();
+      long code = hash.hash(key);
+      entries[bucket(code)] = new Entry(code, key, ruleTarget(i), entries[bucket(code)]);
+    }
+    this.buckets = rules.isEmpty() ? null : entries;
+  }
+
+  @Override
+  int target(DataType type, byte[] bytes, @Nullable Object carrier) {
+    long code = hash.hash(type, bytes, carrier);
+    for (Entry entry = first(code); entry != null; entry = entry.next) {
+      if (entry.hash == code && Arrays.equals(entry.bytes, bytes)) {
+        return entry.target;
+      }
+    }
+    return slot(code);
+  }
+
+  @Override
+  int target(DataType type, long bits) {
+    long code = hash.hash(type, bits);
+    for (Entry entry = first(code); entry != null; entry = entry.next) {
+      if (entry.hash == code && entry.hasRank && entry.rank == Values.rank(type, bits)) {
+        return entry.target;
+      }
+    }
+    return slot(code);
+  }
+
+  @Override
+  int target(Key key) {
+    long code = hash.hash(key);
+    for (Entry entry = first(code); entry != null; entry = entry.next) {
+      if (entry.hash == code && entry.key.equals(key)) {
+        return entry.target;
+      }
+    }
+    return slot(code);
+  }
+
+  private @Nullable Entry first(long code) {
+    return buckets == null ? null : buckets[bucket(code)];
+  }
+
+  private int bucket(long code) {
+    return (int) ((code * SCRAMBLE) >>> bucketShift);
+  }
+
+  private int slot(long code) {
+    int slot = KeyHash.partition(code, slotCount);
+    return slots == null ? slot : slots[slot];
+  }
+
+  private static boolean isIdentity(int[] slots) {
+    for (int i = 0; i < slots.length; i++) {
+      if (slots[i] != i) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,154 @@
+package io.evenkeel.plan;
+
+import io.evenkeel.hash.KeyHash;
+import io.evenkeel.key.DataType;
+import io.evenkeel.key.Decoding;
+import io.evenkeel.key.Key;
+import io.evenkeel.key.KeyException;
+import io.evenkeel.key.KeyReader;
+import io.evenkeel.key.internals.ScalarReader;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link Plan} compiled for the per-record path. Thread-safe; it takes no lock and does no I/O
+ * beyond what a deserializer does. Scalar keys that come with their bytes allocate nothing.
+ */
+public abstract sealed class Router permits HashRouter, RangeRouter {
+  // Subclasses find a key's target: a partition, or the partition count plus the index of a spread.
+  private final Plan plan;
+  private final int partitions;
+  private final ScalarReader scalars;
+  private final KeyReader keys;
+  private final @Nullable KeyReader subKeys;
+  private final Spread[] spreads;
+  private final int[] ruleTargets;
+  private final List<Key> ruleKeys;
+  private final @Nullable Spread keyless;
+
+  Router(Plan plan, Decoding decoding) {
+    this.plan = plan;
+    this.partitions = plan.partitions();
+    this.scalars = new ScalarReader(plan.keySpec(), decoding);
+    this.keys = KeyReader.of(plan.keySpec(), decoding);
+    this.subKeys = plan.subKey() == null ? null : KeyReader.of(plan.subKey(), decoding);
+    this.ruleKeys = plan.rules().stream().map(Rule::key).toList();
+    this.ruleTargets = new int[ruleKeys.size()];
+    List<Spread> spreads = new ArrayList<>();
+    for (int i = 0; i < ruleTargets.length; i++) {
+      Rule rule = plan.rules().get(i);
+      if (rule.kind() == Rule.Kind.SPREAD) {
+        ruleTargets[i] = partitions + spreads.size();
+        spreads.add(new Spread(rule.partitions(), rule.weights()));
+      } else {
+        ruleTargets[i] = rule.partitions().get(0);
+      }
+    }
+    this.spreads = spreads.toArray(Spread[]::new);
+    this.keyless = plan.dealsKeyless() ? Spread.even(plan.sharedPartitions()) : null;
+  }
+
+  /** The plan that this router follows. */
+  public final Plan plan() {
+    return plan;
+  }
+
+  /**
+   * The partition of one record. Give the key and the value as objects, as bytes, or both ways.
+   *
+   * @throws KeyException if the record does not fit the plan's key spec
+   */
+  public final int partition(
+      String topic,
+      @Nullable Object key,
+      byte @Nullable [] keyBytes,
+      @Nullable Object value,
+      byte @Nullable [] valueBytes) {
+    int target;
+    byte[] bytes = scalars.bytes(key, keyBytes);
+    if (bytes != null) {
+      target = target(scalars.bytesType(key), bytes, key);
+    } else {
+      DataType type = scalars.numberType(key, keyBytes);
+      target =
+          type != null
+              ? target(type, scalars.number(type, key, keyBytes))
+              : targetOrDeal(keys.read(topic, key, keyBytes, value, valueBytes));
+    }
+    if (target < partitions) {
+      return target;
+    }
+    return deal(
+        target, subKeys == null ? null : subKeys.read(topic, key, keyBytes, value, valueBytes));
+  }
+
+  /** The partition of a record with this key, which must be of the plan's spec. */
+  public final int partition(Key key) {
+    return partition(key, null);
+  }
+
+  /** The partition of a record with this key and sub-key. With no sub-key, spreads take turns. */
+  public final int partition(Key key, @Nullable Key subKey) {
+    int target = targetOrDeal(key);
+    return target < partitions ? target : deal(target, subKey);
+  }
+
+  /** Every partition that a record with this key may go to. */
+  public final List<Integer> partitionsOf(Key key) {
+    if (keyless != null && key.isAbsent()) {
+      return keyless.partitions();
+    }
+    int target = target(key);
+    return target < partitions ? List.of(target) : spreads[target - partitions].partitions();
+  }
+
+  /** The key's rule, if it has one. */
+  public final Optional<Rule> ruleOf(Key key) {
+    int index = Collections.binarySearch(ruleKeys, key);
+    return index < 0 ? Optional.empty() : Optional.of(plan.rules().get(index));
+  }
+
+  /** Whether a record with these key bytes may go to any of the plan's shared partitions. */
+  public final boolean isKeyless(byte @Nullable [] keyBytes) {
+    return keyBytes == null && keyless != null;
+  }
+
+  /** The target of one string, UUID or binary column, as {@link KeyHash} takes it. */
+  abstract int target(DataType type, byte[] bytes, @Nullable Object carrier);
+
+  /** The target of one fixed-width column. */
+  abstract int target(DataType type, long bits);
+
+  abstract int target(Key key);
+
+  /** The target of the plan's rule at this index. */
+  final int ruleTarget(int index) {
+    return ruleTargets[index];
+  }
+
+  /** A key's target found the plain way, from which subclasses build their tables. */
+  final int lookUp(Key key) {
+    int index = Collections.binarySearch(ruleKeys, key);
+    return index < 0 ? plan.base().partition(key) : ruleTargets[index];
+  }
+
+  /** Whether {@link ScalarReader} gives keys of this type as bytes. */
+  static boolean hasBytes(DataType type) {
+    return switch (type.kind()) {
+      case STRING, BINARY, UUID -> true;
+      default -> false;
+    };
+  }
+
+  private int targetOrDeal(Key key) {
+    return keyless != null && key.isAbsent() ? keyless.next() : target(key);
+  }
+
+  private int deal(int target, @Nullable Key subKey) {
+    Spread spread = spreads[target - partitions];
+    return subKey == null ? spread.next() : spread.at((int) KeyHash.SQL.hash(subKey));
+  }
+}
