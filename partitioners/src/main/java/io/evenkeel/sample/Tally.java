@@ -1,0 +1,137 @@
+package io.evenkeel.sample;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** Exact weights of the latest distinct keys: a hash table over one array of their bytes. */
+final class Tally {
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+  private static final long SCRAMBLE = 0x9E3779B97F4A7C15L;
+  private static final int INITIAL_KEYS = 16;
+
+  // Always has a word to spare, so that a word can be read at any key's last byte.
+  private byte[] keys = new byte[INITIAL_KEYS * Long.BYTES];
+  private int[] ends = new int[INITIAL_KEYS + 1];
+  private long[] weights = new long[2 * INITIAL_KEYS];
+  private int[] slots = new int[INITIAL_KEYS];
+  // Each bucket holds a key's hash above its index plus one.
+  private long[] buckets = new long[2 * INITIAL_KEYS];
+  private int size;
+  private int missedHash;
+  private int missedBucket;
+
+  int size() {
+    return size;
+  }
+
+  int keyBytes() {
+    return ends[size];
+  }
+
+  /** Adds weight to the key in the first {@code length} bytes, if it is here already. */
+  boolean increase(byte[] key, int length, long records, long bytes) {
+    if (size == slots.length) {
+      grow();
+    }
+    int start = ends[size];
+    if (start + length + Long.BYTES > keys.length) {
+      keys = Arrays.copyOf(keys, (start + length + Long.BYTES) * 3 / 2);
+    }
+    System.arraycopy(key, 0, keys, start, length);
+    int hash = hash(start, length);
+    int mask = buckets.length - 1;
+    int bucket = hash & mask;
+    for (long found = buckets[bucket]; found != 0; found = buckets[bucket]) {
+      int index = (int) found - 1;
+      if ((int) (found >>> Integer.SIZE) == hash && matches(index, start, length)) {
+        weights[2 * index] += records;
+        weights[2 * index + 1] += bytes;
+        return true;
+      }
+      bucket = (bucket + 1) & mask;
+    }
+    ends[size + 1] = start + length;
+    missedHash = hash;
+    missedBucket = bucket;
+    return false;
+  }
+
+  /** Adds the key that {@link #increase} has just missed, with its hash slot. */
+  void insert(int slot, long records, long bytes) {
+    slots[size] = slot;
+    weights[2 * size] = records;
+    weights[2 * size + 1] = bytes;
+    buckets[missedBucket] = (long) missedHash << Integer.SIZE | ++size;
+  }
+
+  /** Adds each key's records and bytes to its slot's pair. */
+  void addTo(long[] slotWeights) {
+    for (int i = 0; i < size; i++) {
+      slotWeights[2 * slots[i]] += weights[2 * i];
+      slotWeights[2 * slots[i] + 1] += weights[2 * i + 1];
+    }
+  }
+
+  Run toRun() {
+    Run run = new Run(size, keyBytes());
+    for (int i : KeySort.order(keys, ends, size)) {
+      run.append(keys, ends[i], ends[i + 1], weights[2 * i], weights[2 * i + 1]);
+    }
+    return run;
+  }
+
+  void clear() {
+    size = 0;
+    Arrays.fill(buckets, 0);
+  }
+
+  /** Up to eight bytes from {@code at}, at the top of a long, with zeros after {@code end}. */
+  static long word(byte[] keys, int at, int end) {
+    int spare = Math.max(0, Long.BYTES - (end - at)) * Byte.SIZE;
+    return at < end ? (long) LONGS.get(keys, at) >>> spare << spare : 0;
+  }
+
+  private int hash(int start, int length) {
+    long hash = length;
+    for (int at = 0; at < length; at += Long.BYTES) {
+      hash = (hash ^ word(keys, start + at, start + length)) * SCRAMBLE;
+      hash ^= hash >>> Integer.SIZE;
+    }
+    return (int) ((hash * SCRAMBLE) >>> Integer.SIZE);
+  }
+
+  private boolean matches(int index, int start, int length) {
+    int from = ends[index];
+    if (ends[index + 1] - from != length) {
+      return false;
+    }
+    for (int at = 0; at < length; at += Long.BYTES) {
+      if (word(keys, from + at, from + length) != word(keys, start + at, start + length)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private void grow() {
+    int capacity = 2 * size;
+    ends = Arrays.copyOf(ends, capacity + 1);
+    weights = Arrays.copyOf(weights, 2 * capacity);
+    slots = Arrays.copyOf(slots, capacity);
+    long[] old = buckets;
+    buckets = new long[2 * capacity];
+    int mask = buckets.length - 1;
+    for (long entry : old) {
+      if (entry != 0) {
+        int bucket = (int) (entry >>> Integer.SIZE) & mask;
+        while (buckets[bucket] != 0) {
+          bucket = (bucket + 1) & mask;
+        }
+        buckets[bucket] = entry;
+      }
+    }
+  }
+}

@@ -1,0 +1,7 @@
+package io.evenkeel.sample;
+
+/** How traffic is measured. */
+public enum Weight {
+  RECORDS,
+  BYTES
+}
