@@ -64,6 +64,7 @@ public final class LocalKafka implements AutoCloseable {
     settings.put("group.initial.rebalance.delay.ms", "600");
     settings.put("group.min.session.timeout.ms", "1000");
     settings.put("log.cleaner.dedupe.buffer.size", String.valueOf(4 << 20));
+    settings.put("log.cleaner.backoff.ms", "500");
     settings.put("log.index.size.max.bytes", String.valueOf(1 << 20));
     // With one node there is nobody to hand leadership to.
     settings.put("controlled.shutdown.enable", "false");

@@ -1,0 +1,100 @@
+package io.evenkeel.topic;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.evenkeel.plan.Plan;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One numbered version in the plan topic.
+ *
+ * <p>A record that this release cannot read is a version all the same. Skipping it would put an
+ * older plan in force here while a newer release follows the record.
+ */
+public final class PlanVersion {
+  private final String name;
+  private final int version;
+  private final Instant publishedAt;
+  private final @Nullable Plan plan;
+  private final @Nullable String problem;
+
+  private PlanVersion(PlanLog.Entry entry, @Nullable Plan plan, @Nullable String problem) {
+    this.name = entry.key().name();
+    this.version = entry.key().version();
+    this.publishedAt = Instant.ofEpochMilli(entry.timestamp());
+    this.plan = plan;
+    this.problem = problem;
+  }
+
+  static PlanVersion parse(PlanLog.Entry entry, byte[] value) {
+    try {
+      return new PlanVersion(entry, Plan.fromJson(new String(value, UTF_8)), null);
+    } catch (IllegalArgumentException e) {
+      return new PlanVersion(entry, null, String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** The name that it was published under: the governed topic, unless it is a pinned copy. */
+  public String name() {
+    return name;
+  }
+
+  /** Its number, from 1. */
+  public int version() {
+    return version;
+  }
+
+  /** The timestamp of its record. */
+  public Instant publishedAt() {
+    return publishedAt;
+  }
+
+  /**
+   * Its plan.
+   *
+   * @throws PlanTopicException if there is a {@link #problem}
+   */
+  public Plan plan() {
+    if (plan == null) {
+      throw new PlanTopicException(
+          ("Cannot read %s: %s If a newer Evenkeel published it, upgrade this one; otherwise"
+                  + " apply a plan or roll back, with --allow-moves.")
+              .formatted(this, problem));
+    }
+    return plan;
+  }
+
+  /** Why the record cannot be read, if it is corrupt, too large or in a newer format. */
+  public Optional<String> problem() {
+    return Optional.ofNullable(problem);
+  }
+
+  boolean holds(Plan other) {
+    return other.equals(plan);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof PlanVersion that
+        && name.equals(that.name)
+        && version == that.version
+        && publishedAt.equals(that.publishedAt)
+        && Objects.equals(plan, that.plan)
+        && Objects.equals(problem, that.problem);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(name, version, publishedAt);
+  }
+
+  @Override
+  public String toString() {
+    return (version == RecordKey.PROPOSAL ? "the proposal" : "version " + version)
+        + " of plan "
+        + name;
+  }
+}
