@@ -1,0 +1,51 @@
+package io.evenkeel.producer;
+
+import java.util.Map;
+import org.apache.kafka.clients.producer.Partitioner;
+import org.apache.kafka.common.Cluster;
+import org.jspecify.annotations.Nullable;
+
+/** Kafka's plug-in interface over a {@link Dispatcher}. */
+abstract class EvenkeelPartitioner implements Partitioner {
+  private @Nullable Dispatcher dispatcher;
+
+  /** Opens the source of plans, which runs {@code onChange} whenever one of them changes. */
+  abstract PlanSource plans(PartitionerConfig config, Runnable onChange);
+
+  @Override
+  public void configure(Map<String, ?> configs) {
+    close();
+    PartitionerConfig config = new PartitionerConfig(configs, getClass());
+    dispatcher = new Dispatcher(config, onChange -> plans(config, onChange));
+  }
+
+  @Override
+  public int partition(
+      String topic,
+      @Nullable Object key,
+      byte @Nullable [] keyBytes,
+      @Nullable Object value,
+      byte @Nullable [] valueBytes,
+      Cluster cluster) {
+    return dispatcher().partition(topic, key, keyBytes, value, valueBytes, cluster);
+  }
+
+  /** Called by clients before 4.0, whose {@code Partitioner} has this method. */
+  public void onNewBatch(String topic, Cluster cluster, int prevPartition) {
+    dispatcher().onNewBatch(prevPartition);
+  }
+
+  @Override
+  public void close() {
+    if (dispatcher != null) {
+      dispatcher.close();
+    }
+  }
+
+  private Dispatcher dispatcher() {
+    if (dispatcher == null) {
+      throw new IllegalStateException("Call configure first, as a producer does.");
+    }
+    return dispatcher;
+  }
+}

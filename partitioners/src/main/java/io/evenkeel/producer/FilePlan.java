@@ -1,0 +1,49 @@
+package io.evenkeel.producer;
+
+import io.evenkeel.plan.Plan;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import org.apache.kafka.common.config.ConfigException;
+
+/** One plan for every governed topic, read once. */
+final class FilePlan implements PlanSource {
+  private final Path file;
+  private final Plan plan;
+  private final long modifiedMs;
+  private final TopicChecks checks;
+
+  FilePlan(Path file, TopicChecks checks) {
+    this.file = file;
+    this.checks = checks;
+    try {
+      this.modifiedMs = Files.getLastModifiedTime(file).toMillis();
+      this.plan = Plan.read(file);
+    } catch (NoSuchFileException e) {
+      throw unusable(file, "There is no file " + file.toAbsolutePath() + ".");
+    } catch (IOException e) {
+      throw unusable(file, "It cannot be read: " + e);
+    } catch (IllegalArgumentException e) {
+      throw unusable(file, String.valueOf(e.getMessage()));
+    }
+  }
+
+  @Override
+  public Plan plan(String topic, int partitions) {
+    plan.requireFits(topic, checks.partitionsFor(plan, topic, partitions).orElse(partitions));
+    checks.requireSafe(plan, topic);
+    return plan;
+  }
+
+  @Override
+  public void addMetrics(String topic, PartitionerMetrics.Group metrics) {
+    metrics.text(PartitionerMetric.PLAN_NAME, file::toString);
+    metrics.number(PartitionerMetric.PLAN_VERSION, now -> 0);
+    metrics.number(PartitionerMetric.PLAN_AGE, now -> now - modifiedMs);
+  }
+
+  private static ConfigException unusable(Path file, String reason) {
+    return new ConfigException(PartitionerConfig.PLAN_FILE, file, reason);
+  }
+}

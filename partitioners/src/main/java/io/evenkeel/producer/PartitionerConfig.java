@@ -1,0 +1,261 @@
+package io.evenkeel.producer;
+
+import static java.util.Objects.requireNonNull;
+import static org.apache.kafka.common.config.ConfigDef.Importance.HIGH;
+import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
+import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
+
+import io.evenkeel.hash.KeyHash;
+import io.evenkeel.key.Decoding;
+import io.evenkeel.key.KeySpec;
+import io.evenkeel.plan.Plan;
+import io.evenkeel.topic.PlanTopic;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.serialization.Deserializer;
+import org.jspecify.annotations.Nullable;
+
+/** The settings of both partitioners, checked, beside those of the producer that they heed. */
+final class PartitionerConfig {
+  static final String HASH = "evenkeel.hash";
+  static final String KEY = "evenkeel.key";
+  static final String KEY_DESERIALIZER = "evenkeel.key.deserializer";
+  static final String VALUE_DESERIALIZER = "evenkeel.value.deserializer";
+  static final String PLAN_FILE = "evenkeel.plan.file";
+  static final String PLAN_TOPIC = PlanTopic.TOPIC_CONFIG;
+  static final String PLAN_WAIT_MS = "evenkeel.plan.wait.ms";
+  static final String TOPICS = "evenkeel.topics";
+
+  static final ConfigDef DEFINITION =
+      new ConfigDef()
+          .define(
+              TOPICS,
+              ConfigDef.Type.LIST,
+              null,
+              HIGH,
+              "The topics governed, separated by commas; others get Kafka's usual placement."
+                  + " Required with the plan topic, otherwise all by default. Streams' internal"
+                  + " topics are never governed, as that would break joins.")
+          .define(
+              HASH,
+              ConfigDef.Type.STRING,
+              "sql",
+              MEDIUM,
+              "Which of Spark's hashes to match: `sql`, `rdd`, `pyspark` (Python 3.11 on) or"
+                  + " `pyspark-3.10`.")
+          .define(
+              KEY,
+              ConfigDef.Type.STRING,
+              null,
+              MEDIUM,
+              "The columns to hash, as a key spec such as `tenant string, id long`; by default"
+                  + " the whole record key.")
+          .define(
+              PLAN_FILE,
+              ConfigDef.Type.STRING,
+              null,
+              HIGH,
+              "A plan file, read once and fixed for the producer's life. Without one, plans come"
+                  + " from the plan topic.")
+          .define(
+              PLAN_TOPIC,
+              ConfigDef.Type.STRING,
+              PlanTopic.DEFAULT_TOPIC,
+              new ConfigDef.NonEmptyString(),
+              MEDIUM,
+              "The plan topic, read with the producer's own connection and security settings.")
+          .define(
+              PLAN_WAIT_MS,
+              ConfigDef.Type.LONG,
+              10_000L,
+              ConfigDef.Range.atLeast(0),
+              LOW,
+              "How long a send waits for a topic's first plan before it fails. This is apart from"
+                  + " `max.block.ms`.")
+          .define(
+              KEY_DESERIALIZER,
+              ConfigDef.Type.CLASS,
+              null,
+              LOW,
+              "A Kafka `Deserializer` for keys that the producer is handed as bytes. It is"
+                  + " configured with the producer's settings.")
+          .define(
+              VALUE_DESERIALIZER,
+              ConfigDef.Type.CLASS,
+              null,
+              LOW,
+              "The same for values, where the key spec has `value.` columns.");
+
+  /** The settings that mean nothing to the other partitioner. */
+  static final Map<String, String> ONLY_FOR =
+      Map.of(
+          HASH, "SparkHashPartitioner",
+          KEY, "SparkHashPartitioner",
+          PLAN_FILE, "PlanPartitioner",
+          PLAN_TOPIC, "PlanPartitioner",
+          PLAN_WAIT_MS, "PlanPartitioner");
+
+  private static final ConfigDef PRODUCER = ProducerConfig.configDef();
+
+  private final Map<String, Object> originals;
+  private final AbstractConfig values;
+
+  /** Checks the settings that a producer has handed to this partitioner. */
+  PartitionerConfig(Map<String, ?> configs, Class<?> partitioner) {
+    this.values = new AbstractConfig(DEFINITION, configs, false);
+    this.originals = values.originals();
+    // Asking the producer's map for a setting stops it from being logged as unused.
+    DEFINITION.names().forEach(name -> requireMeantFor(partitioner, name, configs.get(name)));
+    configs.keySet().forEach(PartitionerConfig::requireKnown);
+  }
+
+  /** All of the producer's settings, as the user wrote them. */
+  Map<String, Object> originals() {
+    return originals;
+  }
+
+  KeyHash hash() {
+    KeyHash hash = parse(HASH, KeyHash::named);
+    if (hash == KeyHash.KAFKA) {
+      throw new ConfigException(
+          HASH, values.getString(HASH), "That is Kafka's own; leave partitioner.class unset.");
+    }
+    return hash;
+  }
+
+  /** The key spec, having checked that this hash can take it. */
+  KeySpec key(KeyHash hash) {
+    return values.getString(KEY) == null
+        ? KeySpec.WHOLE_KEY
+        : parse(KEY, text -> Plan.hash(hash, KeySpec.parse(text), 1).keySpec());
+  }
+
+  Optional<Path> planFile() {
+    if (values.getString(PLAN_FILE) == null) {
+      return Optional.empty();
+    }
+    if (originals.get(PLAN_TOPIC) != null) {
+      throw new ConfigException("Set " + PLAN_FILE + " or " + PLAN_TOPIC + ", not both.");
+    }
+    return Optional.of(parse(PLAN_FILE, Path::of));
+  }
+
+  String planTopic() {
+    return values.getString(PLAN_TOPIC);
+  }
+
+  Duration planWait() {
+    return Duration.ofMillis(values.getLong(PLAN_WAIT_MS));
+  }
+
+  /** The topics named, if any are. */
+  Optional<Set<String>> topics() {
+    List<String> topics = values.getList(TOPICS);
+    if (topics != null
+        && (topics.isEmpty() || !topics.stream().allMatch(t -> t.matches("[\\w.-]{1,249}")))) {
+      throw new ConfigException(
+          TOPICS, originals.get(TOPICS), "List topic names, separated by commas; no patterns.");
+    }
+    return Optional.ofNullable(topics).map(Set::copyOf);
+  }
+
+  /** The deserializer that one of the two settings names. */
+  Optional<PooledDeserializer> deserializer(String setting) {
+    Class<?> type = values.getClass(setting);
+    if (type == null) {
+      return Optional.empty();
+    }
+    if (!Deserializer.class.isAssignableFrom(type)) {
+      throw new ConfigException(setting, type.getName(), "It is not a Kafka Deserializer.");
+    }
+    return Optional.of(
+        new PooledDeserializer(
+            () -> {
+              Deserializer<?> one = values.getConfiguredInstance(setting, Deserializer.class);
+              one.configure(originals, setting.equals(KEY_DESERIALIZER));
+              return one;
+            }));
+  }
+
+  /**
+   * Tells the router how key bytes were written, unless a setting makes the class say too little.
+   */
+  Decoding decoding() {
+    Object serializer = producerSetting(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG);
+    boolean recoded =
+        originals.containsKey("key.serializer.encoding")
+            || originals.containsKey("serializer.encoding");
+    return serializer instanceof Class<?> type && !recoded
+        ? Decoding.NONE.withKeySerializer(type)
+        : Decoding.NONE;
+  }
+
+  String clientId() {
+    return String.valueOf(producerSetting(ProducerConfig.CLIENT_ID_CONFIG));
+  }
+
+  int batchSize() {
+    return producerSetting(ProducerConfig.BATCH_SIZE_CONFIG) instanceof Integer size ? size : 0;
+  }
+
+  boolean ignoresKeys() {
+    return Boolean.TRUE.equals(producerSetting(ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG));
+  }
+
+  private @Nullable Object producerSetting(String name) {
+    ConfigDef.ConfigKey key = requireNonNull(PRODUCER.configKeys().get(name));
+    Object value = originals.get(name);
+    return value == null ? key.defaultValue : ConfigDef.parseType(name, value, key.type);
+  }
+
+  private <T> T parse(String name, Function<String, T> parser) {
+    try {
+      return parser.apply(values.getString(name));
+    } catch (IllegalArgumentException e) {
+      throw new ConfigException(name, values.getString(name), e.getMessage());
+    }
+  }
+
+  private static void requireMeantFor(Class<?> partitioner, String name, @Nullable Object value) {
+    String owner = ONLY_FOR.get(name);
+    if (value != null && owner != null && !owner.equals(partitioner.getSimpleName())) {
+      throw new ConfigException(
+          "%s is a setting of %s, but partitioner.class is %s. Remove it, or change the class."
+              .formatted(name, owner, partitioner.getSimpleName()));
+    }
+  }
+
+  private static void requireKnown(String name) {
+    if (name.startsWith("evenkeel.") && !DEFINITION.names().contains(name)) {
+      String nearest =
+          DEFINITION.names().stream()
+              .min(Comparator.comparingInt(known -> editDistance(name, known)))
+              .orElseThrow();
+      throw new ConfigException("Unknown setting " + name + ". Did you mean " + nearest + "?");
+    }
+  }
+
+  private static int editDistance(String from, String to) {
+    int[] row = IntStream.rangeClosed(0, to.length()).toArray();
+    for (int i = 0; i < from.length(); i++) {
+      int diagonal = row[0]++;
+      for (int j = 1; j < row.length; j++) {
+        int replace = diagonal + (from.charAt(i) == to.charAt(j - 1) ? 0 : 1);
+        diagonal = row[j];
+        row[j] = Math.min(replace, Math.min(row[j], row[j - 1]) + 1);
+      }
+    }
+    return row[to.length()];
+  }
+}
