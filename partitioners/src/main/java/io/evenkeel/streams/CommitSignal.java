@@ -1,0 +1,90 @@
+package io.evenkeel.streams;
+
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.processor.api.ProcessingContext;
+import org.apache.kafka.streams.state.Stores;
+import org.apache.kafka.streams.state.TimestampedKeyValueStore;
+import org.apache.kafka.streams.state.ValueAndTimestamp;
+
+/**
+ * Tells a processor that offsets are about to be committed, while it can still forward records.
+ *
+ * <p>Streams has no callback for that, but it flushes the caches of tables first, upstream ones
+ * before downstream ones, and a flushed entry goes to the table's children. So we put an empty,
+ * cached table just above the processor. To request a signal, the processor writes one entry to
+ * that table's store. The entry comes back at the next commit, or sooner if the cache evicts it.
+ * With caching off it never does, so a request counts only once an earlier one has come back.
+ *
+ * <p>The DSL makes a table only from a stream that it has read from a topic. That is the reason for
+ * the repartition topic here, which has one partition and stays empty.
+ */
+final class CommitSignal {
+  private static final Object SIGNAL = new Object();
+  private static final byte[] ENTRY = {};
+
+  /** A full cache evicts an entry that grows, so the first one claims more room than it needs. */
+  private static final byte[] FIRST_ENTRY = new byte[4096];
+
+  private final ProcessingContext context;
+  private final TimestampedKeyValueStore<byte[], byte[]> store;
+  private boolean requested;
+  private boolean proven;
+
+  CommitSignal(ProcessingContext context, Step<?, ?> step) {
+    this.context = context;
+    this.store = context.getStateStore(storeName(step));
+  }
+
+  /** The stream with signals among its records. Its reader must connect to {@link #storeName}. */
+  @SuppressWarnings("unchecked") // Signals pass for records until the reader tells them apart.
+  static <K, V> KStream<K, V> addTo(KStream<K, V> stream, Step<?, ?> step) {
+    Step<byte[], byte[]> table =
+        new Step<>(storeName(step), Serdes.ByteArray(), Serdes.ByteArray());
+    KStream<?, ?> nothing = stream.filter((key, value) -> false, table.node("none"));
+    KStream<?, ?> signals =
+        ((KStream<byte[], byte[]>) nothing)
+            .repartition(table.repartitioned().withNumberOfPartitions(1))
+            .toTable(
+                table.node("table"),
+                Materialized.<byte[], byte[]>as(Stores.inMemoryKeyValueStore(table.name()))
+                    .withKeySerde(table.keys())
+                    .withValueSerde(table.values())
+                    .withLoggingDisabled()
+                    .withCachingEnabled())
+            .toStream(table.node("entries"))
+            .mapValues(entry -> SIGNAL, table.node("signals"));
+    return stream.merge((KStream<K, V>) signals, table.node("merge"));
+  }
+
+  static String storeName(Step<?, ?> step) {
+    return step.name() + "-commit";
+  }
+
+  /** Whether a request is certain to be answered before the next commit. */
+  boolean isProven() {
+    return proven;
+  }
+
+  /** Asks for one signal, which may arrive before this returns. */
+  void request() {
+    if (!requested) {
+      requested = true;
+      if (!proven) {
+        context.commit();
+      }
+      store.put(ENTRY, ValueAndTimestamp.make(proven ? ENTRY : FIRST_ENTRY, 0));
+    }
+  }
+
+  /** Whether this value of the stream is a signal, which is then taken as the answer. */
+  boolean receive(Object value) {
+    if (value != SIGNAL) {
+      return false;
+    }
+    requested = false;
+    proven = true;
+    return true;
+  }
+}

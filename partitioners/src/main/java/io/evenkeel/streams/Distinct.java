@@ -1,0 +1,144 @@
+package io.evenkeel.streams;
+
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.processor.api.FixedKeyProcessor;
+import org.apache.kafka.streams.processor.api.FixedKeyProcessorContext;
+import org.apache.kafka.streams.processor.api.FixedKeyProcessorSupplier;
+import org.apache.kafka.streams.processor.api.FixedKeyRecord;
+import org.apache.kafka.streams.state.StoreBuilder;
+import org.apache.kafka.streams.state.Stores;
+import org.apache.kafka.streams.state.WindowStore;
+
+/**
+ * Keeps the first of equal records in each tumbling window. Each task drops the repeats that it
+ * remembers on the heap, and a store behind the shuffle catches the rest. The first stage holds
+ * nothing back, so it may forget at any time.
+ */
+final class Distinct<K, V> implements FixedKeyProcessorSupplier<K, V, V> {
+  private static final int BYTES_PER_ENTRY = 96;
+
+  private final Step<K, V> step;
+  private final Panes panes;
+  private final StoreBuilder<WindowStore<Bytes, byte[]>> store;
+
+  private Distinct(Step<K, V> step, TimeWindows windows) {
+    this.step = step;
+    this.panes = new Panes(windows);
+    Duration size = Duration.ofMillis(windows.size());
+    Duration retention = Duration.ofMillis(Panes.plus(windows.size(), windows.gracePeriodMs()));
+    this.store =
+        Stores.windowStoreBuilder(
+            Stores.persistentWindowStore(step.name(), retention, size, false),
+            Serdes.Bytes(),
+            Serdes.ByteArray());
+  }
+
+  static <K, V> KStream<K, V> of(KStream<K, V> stream, TimeWindows windows, Step<K, V> step) {
+    Panes.requireTumbling(windows, "distinct");
+    Distinct<K, V> distinct = new Distinct<>(step, windows);
+    KStream<K, V> thinned = stream.processValues(() -> distinct.new OnHeap(), step.node("thin"));
+    return Shuffles.byKey(thinned, step).processValues(distinct, step.node("first"));
+  }
+
+  @Override
+  public Set<StoreBuilder<?>> stores() {
+    return Set.of(store);
+  }
+
+  @Override
+  public FixedKeyProcessor<K, V, V> get() {
+    return new InStore();
+  }
+
+  @SuppressWarnings("NullAway.Init")
+  private abstract class Stage implements FixedKeyProcessor<K, V, V> {
+    FixedKeyProcessorContext<K, V> context;
+    private Codec<K> keys;
+    private Codec<V> values;
+
+    @Override
+    public void init(FixedKeyProcessorContext<K, V> context) {
+      this.context = context;
+      keys = step.keyCodec(context);
+      values = step.valueCodec(context);
+    }
+
+    Frame identity(FixedKeyRecord<K, V> record) {
+      return Frame.create()
+          .putBytes(keys.encode(record.key()))
+          .putBytes(values.encode(record.value()));
+    }
+  }
+
+  private final class OnHeap extends Stage {
+    private final Set<Bytes> seen = new HashSet<>();
+    private final Payoff payoff = new Payoff();
+    private long records;
+    private long bytes;
+
+    @Override
+    public void process(FixedKeyRecord<K, V> record) {
+      if (payoff.rests()) {
+        context.forward(record);
+        return;
+      }
+      records++;
+      Bytes identity =
+          Bytes.wrap(identity(record).putLong(panes.start(record.timestamp())).toBytes());
+      if (!seen.contains(identity)) {
+        context.forward(record);
+        seen.add(identity);
+        bytes += BYTES_PER_ENTRY + identity.get().length;
+        if (bytes >= Combiner.MAX_BYTES) {
+          payoff.observe(records, seen.size());
+          forget();
+        }
+      }
+    }
+
+    // What a failed task forwarded may have been aborted.
+    @Override
+    public void close() {
+      forget();
+    }
+
+    private void forget() {
+      seen.clear();
+      records = 0;
+      bytes = 0;
+    }
+  }
+
+  @SuppressWarnings("NullAway.Init")
+  private final class InStore extends Stage {
+    private WindowStore<Bytes, byte[]> firstOffsets;
+
+    @Override
+    public void init(FixedKeyProcessorContext<K, V> context) {
+      super.init(context);
+      firstOffsets = context.getStateStore(store.name());
+    }
+
+    @Override
+    public void process(FixedKeyRecord<K, V> record) {
+      Bytes identity = Bytes.wrap(identity(record).toBytes());
+      long window = panes.start(record.timestamp());
+      long offset = context.recordMetadata().orElseThrow().offset();
+      byte[] first = firstOffsets.fetch(identity, window);
+      if (first == null) {
+        firstOffsets.put(identity, Frame.create().putLong(offset).toBytes(), window);
+      }
+      // Without transactions, a crash can keep the store's write and lose the output. The replay
+      // then finds its own offset.
+      if (first == null || Frame.read(first).getLong() == offset) {
+        context.forward(record);
+      }
+    }
+  }
+}

@@ -1,0 +1,253 @@
+package io.evenkeel.streams;
+
+import io.evenkeel.key.Key;
+import io.evenkeel.key.KeySpec;
+import io.evenkeel.plan.Plan;
+import java.time.Duration;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.kstream.Aggregator;
+import org.apache.kafka.streams.kstream.Consumed;
+import org.apache.kafka.streams.kstream.Grouped;
+import org.apache.kafka.streams.kstream.Initializer;
+import org.apache.kafka.streams.kstream.Joined;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.KTable;
+import org.apache.kafka.streams.kstream.KeyValueMapper;
+import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.Produced;
+import org.apache.kafka.streams.kstream.Reducer;
+import org.apache.kafka.streams.kstream.Repartitioned;
+import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.kstream.ValueJoiner;
+import org.apache.kafka.streams.kstream.Windowed;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.WindowStore;
+
+/**
+ * Spark's partitioning operators for Kafka Streams.
+ *
+ * <p>They take the DSL's own options, which must give a key serde and, where the operator has
+ * topics or stores, a name for them to start with. Two uses in one topology need two names. State
+ * does not follow a key that moves, so an application must keep its plans from run to run: pin
+ * them.
+ *
+ * <h2>Aggregations</h2>
+ *
+ * <p>Each task first combines its own records per key, and only the partial results are shuffled. A
+ * hot key thus costs its owner one record per task and commit, and the input's keys may lie on any
+ * partition. A task holds about 8 MB at most, for a second at most, and never across a commit. It
+ * steps aside while keys do not repeat, and when the record cache is off.
+ *
+ * <p>Partial results merge in no fixed order. Reducers and mergers must be <b>associative and
+ * commutative</b>, and no function may return null. Null keys and values count as in the DSL.
+ * Record headers do not reach the result.
+ */
+public final class Evenkeel {
+  private static final Duration DEFAULT_IDLE_TIMEOUT = Duration.ofSeconds(5);
+
+  private Evenkeel() {}
+
+  /**
+   * Shuffles a stream by a plan, through a topic with the plan's number of partitions. Unlike
+   * {@link KStream#repartition}, it keeps records with null keys.
+   */
+  public static <K, V> PlannedStream<K, V> repartition(
+      KStream<K, V> stream, Plan plan, Repartitioned<K, V> repartitioned) {
+    Step<K, V> step = Options.of(repartitioned);
+    Placement<K> placement = new Placement<>(plan, step.keys());
+    return new PlannedStream<>(Shuffles.byPlan(stream, placement, step), placement, step.values());
+  }
+
+  /**
+   * Writes a stream to a topic by a plan, with no repartition topic. The application stops if the
+   * topic has fewer partitions than the plan, unless it has just one, as under {@code
+   * TopologyTestDriver}.
+   */
+  public static <K, V> void to(
+      KStream<K, V> stream, String topic, Plan plan, Produced<K, V> produced) {
+    Step<K, V> step = Options.of(produced, topic);
+    stream.to(topic, Options.with(produced, new Placement<>(plan, step.keys())));
+  }
+
+  /**
+   * Writes a stream to a topic by columns that a function derives from each record. The plan reads
+   * the function's result as it would a record key: a scalar, a Java record or a map.
+   */
+  public static <K, V> void to(
+      KStream<K, V> stream,
+      String topic,
+      Plan plan,
+      KeyValueMapper<? super K, ? super V, ?> columns,
+      Produced<K, V> produced) {
+    Step<K, V> step = Options.of(produced, topic);
+    stream.to(topic, Options.with(produced, new Placement<>(plan, step.keys()).by(columns)));
+  }
+
+  /**
+   * Reads a topic that was written by this plan, so that nothing need be shuffled. A record that
+   * lies elsewhere stops the application, where it would otherwise miss its state or its match.
+   */
+  public static <K, V> PlannedStream<K, V> stream(
+      StreamsBuilder builder, String topic, Plan plan, Consumed<K, V> consumed) {
+    Step<K, V> step = Options.of(consumed, topic);
+    Placement<K> placement = new Placement<>(plan, step.keys());
+    KStream<K, V> checked =
+        builder.stream(topic, consumed).processValues(() -> new PlacementCheck<K, V>(placement));
+    return new PlannedStream<>(checked, placement, step.values());
+  }
+
+  /**
+   * Re-keys a stream by a spec's columns, so that stores and joins see one key however it was
+   * serialized: under any schema id, and with any other fields. Use {@link #keySerde} from there
+   * on. A null key stays null, unless the spec reads the value.
+   *
+   * @param spec with a type for each column
+   */
+  public static <K, V> KStream<Key, V> keyBy(KStream<K, V> stream, KeySpec spec) {
+    return Keys.keyBy(stream, spec);
+  }
+
+  /** The serde for the keys that {@link #keyBy} makes. Equal columns give equal bytes. */
+  public static Serde<Key> keySerde(KeySpec spec) {
+    return Keys.serde(spec);
+  }
+
+  /** Counts the records of each key. */
+  public static <K, V> KTable<K, Long> countByKey(
+      KStream<K, V> stream,
+      Grouped<K, V> grouped,
+      Materialized<K, Long, KeyValueStore<Bytes, byte[]>> store) {
+    return Aggregation.of(stream, Options.of(grouped), Fold.count(), store);
+  }
+
+  /** Counts the records of each key and window. */
+  public static <K, V> KTable<Windowed<K>, Long> countByKey(
+      KStream<K, V> stream,
+      TimeWindows windows,
+      Grouped<K, V> grouped,
+      Materialized<K, Long, WindowStore<Bytes, byte[]>> store) {
+    return Aggregation.of(stream, Options.of(grouped), Fold.count(), windows, store);
+  }
+
+  /**
+   * Reduces the values of each key.
+   *
+   * @param reducer associative and commutative; it may change and return its first argument
+   */
+  public static <K, V> KTable<K, V> reduceByKey(
+      KStream<K, V> stream,
+      Reducer<V> reducer,
+      Grouped<K, V> grouped,
+      Materialized<K, V, KeyValueStore<Bytes, byte[]>> store) {
+    Step<K, V> step = Options.of(grouped);
+    return Aggregation.of(stream, step, Fold.reduce(reducer, step), store);
+  }
+
+  /**
+   * Reduces the values of each key and window, skipping nulls.
+   *
+   * @param reducer associative and commutative; it may change and return its first argument
+   */
+  public static <K, V> KTable<Windowed<K>, V> reduceByKey(
+      KStream<K, V> stream,
+      TimeWindows windows,
+      Reducer<V> reducer,
+      Grouped<K, V> grouped,
+      Materialized<K, V, WindowStore<Bytes, byte[]>> store) {
+    Step<K, V> step = Options.of(grouped);
+    return Aggregation.of(stream, step, Fold.reduce(reducer, step), windows, store);
+  }
+
+  /**
+   * Aggregates the values of each key into another type.
+   *
+   * @param zero a new result that changes nothing when merged, since each partial starts from it
+   * @param adder adds a value to a partial result, to the same effect as merging in a partial
+   *     result of that value alone
+   * @param merger associative and commutative
+   * @param store its value serde also writes the partial results
+   */
+  public static <K, V, A> KTable<K, A> aggregateByKey(
+      KStream<K, V> stream,
+      Initializer<A> zero,
+      Aggregator<? super K, ? super V, A> adder,
+      Reducer<A> merger,
+      Grouped<K, V> grouped,
+      Materialized<K, A, KeyValueStore<Bytes, byte[]>> store) {
+    Fold<K, V, A> fold = Fold.aggregate(zero, adder, merger, store);
+    return Aggregation.of(stream, Options.of(grouped), fold, store);
+  }
+
+  /** Aggregates the values of each key and window, with functions as for the plain form. */
+  public static <K, V, A> KTable<Windowed<K>, A> aggregateByKey(
+      KStream<K, V> stream,
+      TimeWindows windows,
+      Initializer<A> zero,
+      Aggregator<? super K, ? super V, A> adder,
+      Reducer<A> merger,
+      Grouped<K, V> grouped,
+      Materialized<K, A, WindowStore<Bytes, byte[]>> store) {
+    Fold<K, V, A> fold = Fold.aggregate(zero, adder, merger, store);
+    return Aggregation.of(stream, Options.of(grouped), fold, windows, store);
+  }
+
+  /**
+   * Keeps one of the records in each tumbling window whose keys and values have the same bytes, and
+   * forwards it at once. Once a window's grace period is over it may be forgotten, and its records
+   * then pass: a repeat can get through, but no record is lost.
+   */
+  public static <K, V> KStream<K, V> distinct(
+      KStream<K, V> stream, TimeWindows windows, Grouped<K, V> grouped) {
+    Step<K, V> step = Options.of(grouped);
+    return Shuffles.unplaced(Distinct.of(stream, windows, step), step.node("result"));
+  }
+
+  /**
+   * Joins a stream to a table on the partitions of a plan, so that the joiner and the steps after
+   * it share the work of a key that the plan spreads. Each record meets the very row that {@link
+   * KStream#join(KTable, ValueJoiner, Joined)} would give it: the task that holds the table still
+   * looks it up.
+   */
+  public static <K, V, T, R> PlannedStream<K, R> skewJoin(
+      KStream<K, V> stream,
+      KTable<K, T> table,
+      ValueJoiner<? super V, ? super T, ? extends R> joiner,
+      Plan plan,
+      Joined<K, V, T> joined) {
+    return SkewJoin.of(SkewJoin.Type.INNER, stream, table, joiner, plan, joined);
+  }
+
+  /** As {@link #skewJoin}, but a record with no row, or no key, is joined with null. */
+  public static <K, V, T, R> PlannedStream<K, R> leftSkewJoin(
+      KStream<K, V> stream,
+      KTable<K, T> table,
+      ValueJoiner<? super V, ? super T, ? extends R> joiner,
+      Plan plan,
+      Joined<K, V, T> joined) {
+    return SkewJoin.of(SkewJoin.Type.LEFT, stream, table, joiner, plan, joined);
+  }
+
+  /**
+   * Sorts each tumbling window by the columns of a range plan, in the directions of its key spec.
+   *
+   * <p>A window closes when every upstream task has either seen a timestamp a grace period past its
+   * end, or has had no record for five seconds and has no lag. A task that is merely silent holds
+   * it open. If all are idle, the wall clock must have passed the window too.
+   */
+  public static <K, V> SortedWindows<K, V> sortByKey(
+      KStream<K, V> stream, Plan plan, TimeWindows windows, Repartitioned<K, V> repartitioned) {
+    return sortByKey(stream, plan, windows, DEFAULT_IDLE_TIMEOUT, repartitioned);
+  }
+
+  /** A sort whose tasks may call themselves idle after this long without a record. */
+  public static <K, V> SortedWindows<K, V> sortByKey(
+      KStream<K, V> stream,
+      Plan plan,
+      TimeWindows windows,
+      Duration idleTimeout,
+      Repartitioned<K, V> repartitioned) {
+    return new SortedWindows<>(stream, plan, windows, idleTimeout, Options.of(repartitioned));
+  }
+}
