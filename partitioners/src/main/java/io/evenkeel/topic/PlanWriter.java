@@ -8,10 +8,12 @@ import io.evenkeel.topic.internals.Failures;
 import io.evenkeel.topic.internals.TopicInspector;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.Future;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.RecordTooLargeException;
@@ -53,8 +55,7 @@ final class PlanWriter {
     // Plans are published seldom, so no producer is kept between them.
     Producer<String, String> producer = newProducer();
     try {
-      Failures.await(
-          producer.send(new ProducerRecord<>(topic, 0, key.toString(), json)), WRITE, topic);
+      Failures.await(send(producer, key, json), WRITE, topic);
     } catch (KafkaException e) {
       if (e.getCause() instanceof RecordTooLargeException) {
         throw new PlanTopicException(
@@ -65,6 +66,14 @@ final class PlanWriter {
       throw e;
     } finally {
       producer.close(Duration.ZERO);
+    }
+  }
+
+  private Future<RecordMetadata> send(Producer<String, String> to, RecordKey key, String json) {
+    try {
+      return to.send(new ProducerRecord<>(topic, 0, key.toString(), json));
+    } catch (KafkaException e) {
+      throw Failures.explain(e, WRITE, topic);
     }
   }
 

@@ -8,9 +8,9 @@ import java.util.stream.Collectors;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Words a failed request so that it names its cause and its remedy. */
@@ -37,7 +37,9 @@ public final class Failures {
   }
 
   private static String describe(Throwable failure, AclOperation operation, String topic) {
-    if (failure instanceof TopicAuthorizationException) {
+    // A producer that may write to no topic at all is refused by the cluster, and wraps that.
+    if (failure instanceof AuthorizationException
+        || failure.getCause() instanceof AuthorizationException) {
       return ("Missing ACL: %1$s on topic %2$s. Grant it with: kafka-acls.sh --add"
               + " --allow-principal User:NAME --operation %1$s --topic %2$s")
           .formatted(asInKafkaAcls(operation), topic);
