@@ -33,6 +33,7 @@ final class Smoke {
     Smoke smoke = new Smoke(args[0]);
     smoke.hash(args[1]);
     smoke.spread(args[2]);
+    StreamsSmoke.start(args[0], args[3], args[4], args[5], args[6]);
   }
 
   private void hash(String topic) {
