@@ -1,0 +1,77 @@
+package io.evenkeel.cli;
+
+import io.evenkeel.plan.Plan;
+import io.evenkeel.topic.Moves;
+import io.evenkeel.topic.PlanTopic;
+import io.evenkeel.topic.PlanVersion;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "apply",
+    header = "Show what a plan would move, and make it a topic's active plan.",
+    customSynopsis = "evenkeel apply --target T [--plan FILE] [--allow-moves]",
+    description = PlanChange.HELP,
+    footer = {
+      "  evenkeel apply --target orders --plan plan.json --bootstrap-server broker:9092",
+      "  evenkeel apply --target orders --allow-moves --bootstrap-server broker:9092"
+    })
+final class ApplyCommand implements Runnable {
+  private final Console console;
+
+  @Option(
+      names = "--target",
+      required = true,
+      paramLabel = "TOPIC",
+      description = "The topic to govern.")
+  String target = "";
+
+  @Option(
+      names = "--plan",
+      paramLabel = "FILE",
+      description = "The plan file. Default: the target's proposal.")
+  @Nullable Path file;
+
+  @Option(
+      names = "--allow-moves",
+      description =
+          "Go ahead although keys move. A key that moves leaves its order and its state behind.")
+  boolean allowMoves;
+
+  @Mixin final SourceOptions traffic = new SourceOptions();
+
+  ApplyCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public void run() {
+    Optional<Plan> given = Optional.ofNullable(file).map(UserFiles::readPlan);
+    int partitions = traffic.cluster.broker().requireTopic(target);
+    try (PlanTopic plans = traffic.cluster.openPlans()) {
+      Plan plan =
+          given
+              .or(() -> plans.proposal(target))
+              .orElseThrow(
+                  () ->
+                      new IllegalArgumentException(
+                          "There is no proposal for %s. Give --plan FILE, or run evenkeel sample."
+                              .formatted(target)));
+      plan.requireFits(target, partitions);
+      Optional<PlanVersion> active = plans.active(target);
+      if (active.flatMap(PlanVersion::problem).isEmpty()) {
+        Plan before = active.map(PlanVersion::plan).orElseGet(() -> Plan.kafkaDefault(partitions));
+        new PlanChange(target, before, plan).print(traffic, console);
+      }
+      PlanVersion applied = plans.apply(target, plan, allowMoves ? Moves.ALLOW : Moves.REFUSE);
+      boolean already = active.isPresent() && active.get().version() == applied.version();
+      console.say(
+          "Version %d of %s is %s active."
+              .formatted(applied.version(), target, already ? "already" : "now"));
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package io.evenkeel.cli;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.core.util.DefaultIndenter;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.core.util.Separators;
+import io.evenkeel.cli.source.Progress;
+import io.evenkeel.examples.terminal.Terminal;
+import io.evenkeel.examples.terminal.Text;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * A command's streams: results go to {@code out}, and everything else to {@code err}.
+ *
+ * @param terminal the style of {@code out}
+ * @param showsProgress whether {@code err} is a terminal
+ */
+record Console(
+    InputStream in, PrintWriter out, PrintWriter err, Terminal terminal, boolean showsProgress) {
+
+  @FunctionalInterface
+  interface JsonContent {
+    void writeTo(JsonGenerator json) throws IOException;
+  }
+
+  /** Prints lines in which users' text is already safe. */
+  void print(List<String> lines) {
+    lines.forEach(out::println);
+  }
+
+  /** Prints a result that may quote users' text. */
+  void say(String result) {
+    out.println(Text.safe(result));
+  }
+
+  /** Tells the user something that is not the result. */
+  void note(String message) {
+    out.flush();
+    err.println("evenkeel: " + Text.safe(message));
+    err.flush();
+  }
+
+  /** Prints JSON in ASCII, so that no key in it can command a terminal. */
+  void printJson(JsonContent content) {
+    JsonFactory factory =
+        JsonFactory.builder()
+            .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+            .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+            .build();
+    Separators separators =
+        Separators.createDefaultInstance().withObjectFieldValueSpacing(Separators.Spacing.AFTER);
+    try (JsonGenerator json = factory.createGenerator(out)) {
+      json.setPrettyPrinter(
+          new DefaultPrettyPrinter(separators).withObjectIndenter(new DefaultIndenter("  ", "\n")));
+      content.writeTo(json);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    out.println();
+  }
+
+  <T> T withProgress(Function<Progress, T> work) {
+    if (!showsProgress) {
+      return work.apply(Progress.NONE);
+    }
+    try (ProgressBar bar = new ProgressBar(err, System::nanoTime)) {
+      return work.apply(bar);
+    }
+  }
+}

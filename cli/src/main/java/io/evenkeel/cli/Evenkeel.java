@@ -1,0 +1,153 @@
+package io.evenkeel.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.evenkeel.examples.terminal.Terminal;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code evenkeel} command. */
+@Command(
+    name = "evenkeel",
+    header = "Spark's hash, range and hot-key partitioning for Kafka.",
+    versionProvider = Evenkeel.Version.class,
+    synopsisSubcommandLabel = "COMMAND",
+    footer = {
+      "  evenkeel demo",
+      "  evenkeel analyze --topic orders --bootstrap-server broker:9092",
+      "  evenkeel plan --help"
+    },
+    exitCodeListHeading = "%nExit status:%n",
+    exitCodeList = {"0:Done.", "1:A check or an operation failed.", "2:Bad usage or input."})
+public final class Evenkeel {
+  private static final String LOG_LEVEL = "org.slf4j.simpleLogger.defaultLogLevel";
+  private static final String OWN_LOG_LEVEL = "org.slf4j.simpleLogger.log.io.evenkeel";
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
+
+  private boolean verbose;
+
+  private Evenkeel() {}
+
+  public static void main(String[] args) {
+    System.getProperties().putIfAbsent(LOG_LEVEL, "off");
+    System.getProperties().putIfAbsent(OWN_LOG_LEVEL, "warn");
+    Console console =
+        new Console(
+            System.in,
+            new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8),
+            new PrintWriter(new FileOutputStream(FileDescriptor.err), true, UTF_8),
+            Terminal.ofStandardOutput(),
+            Boolean.getBoolean("evenkeel.stderr.terminal")
+                && !"dumb".equals(System.getenv("TERM")));
+    System.exit(run(console, args));
+  }
+
+  /** Runs one command on streams that are no terminal, and returns its exit status. */
+  public static int run(InputStream in, PrintWriter out, PrintWriter err, String... args) {
+    return run(new Console(in, out, err, Terminal.PLAIN, false), args);
+  }
+
+  private static int run(Console console, String... args) {
+    CommandLine line = commandLine(console);
+    int status;
+    try {
+      status = line.execute(args);
+    } catch (OutOfMemoryError | LinkageError e) {
+      status = line.<Evenkeel>getCommand().fail(e, console);
+    }
+    if (console.out().checkError() && status == ExitStatus.DONE) {
+      console.note("Cannot write to standard output.");
+      return ExitStatus.FAILED;
+    }
+    return status;
+  }
+
+  static CommandLine commandLine(Console console) {
+    Evenkeel evenkeel = new Evenkeel();
+    CommandLine line =
+        new CommandLine(evenkeel)
+            .addSubcommand(new AnalyzeCommand(console))
+            .addSubcommand(new PlanCommand(console))
+            .addSubcommand(new ApplyCommand(console))
+            .addSubcommand(new PlansCommand(console))
+            .addSubcommand(new ExplainCommand(console))
+            .addSubcommand(new AuditCommand(console))
+            .addSubcommand(new ExampleCommand())
+            .addSubcommand(new CompletionCommand(console));
+    Converters.register(line);
+    layOutHelp(line);
+    Ansi ansi = console.terminal() == Terminal.COLOUR ? Ansi.ON : Ansi.OFF;
+    return line.setOut(console.out())
+        .setErr(console.err())
+        .setColorScheme(CommandLine.Help.defaultColorScheme(ansi))
+        // A key may start with @, and means just that.
+        .setExpandAtFiles(false)
+        .setParameterExceptionHandler((e, args) -> ExitStatus.ofBadUsage(e, console))
+        .setExecutionExceptionHandler((e, command, parsed) -> evenkeel.fail(e, console));
+  }
+
+  private static void layOutHelp(CommandLine command) {
+    command
+        .getCommandSpec()
+        .usageMessage()
+        .sortOptions(false)
+        .abbreviateSynopsis(true)
+        .longOptionsMaxWidth(24)
+        .synopsisHeading("%nUsage: ")
+        .descriptionHeading("%n")
+        .parameterListHeading("%n")
+        .optionListHeading("%nOptions:%n")
+        .commandListHeading("%nCommands:%n")
+        .footerHeading("%nExamples:%n");
+    command.getSubcommands().values().forEach(Evenkeel::layOutHelp);
+  }
+
+  /** Takes effect because no logger exists until the arguments have been parsed. */
+  @Option(
+      names = "--verbose",
+      scope = ScopeType.INHERIT,
+      description = "Show the logs of Kafka's clients, and a failure's stack trace.")
+  void setVerbose(boolean verbose) {
+    this.verbose = verbose;
+    if (verbose) {
+      System.setProperty(LOG_LEVEL, "info");
+      System.setProperty(OWN_LOG_LEVEL, "info");
+    }
+  }
+
+  private int fail(Throwable failure, Console console) {
+    if (verbose) {
+      failure.printStackTrace(console.err());
+    }
+    return ExitStatus.of(failure, console);
+  }
+
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String version = Evenkeel.class.getPackage().getImplementationVersion();
+      return new String[] {"evenkeel " + Objects.requireNonNullElse(version, "(not packaged)")};
+    }
+  }
+}

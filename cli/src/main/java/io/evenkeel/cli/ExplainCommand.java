@@ -1,0 +1,87 @@
+package io.evenkeel.cli;
+
+import io.evenkeel.cli.source.KeyText;
+import io.evenkeel.examples.terminal.Table;
+import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.key.Key;
+import io.evenkeel.plan.Base;
+import io.evenkeel.plan.Plan;
+import io.evenkeel.plan.Router;
+import io.evenkeel.plan.Rule;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "explain",
+    header = "Show where a plan puts keys, and why.",
+    customSynopsis = "evenkeel explain --plan FILE KEY...",
+    footer = {
+      "  evenkeel explain --plan plan.json ORD ATL",
+      "  evenkeel explain --plan plan.json ORD,2001-01-31T08:00 '\"Paris, TX\",'"
+    })
+final class ExplainCommand implements Runnable {
+  private final Console console;
+
+  @Option(names = "--plan", required = true, paramLabel = "FILE", description = "The plan file.")
+  Path file = Path.of("");
+
+  @Parameters(
+      paramLabel = "KEY",
+      arity = "1..*",
+      description =
+          "One CSV row with a cell for each column. An empty cell is null, \"\" is an empty string,"
+              + " and 0x starts bytes in hex. Put -- before a key that starts with -.")
+  List<String> rows = new ArrayList<>();
+
+  ExplainCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public void run() {
+    Router router = UserFiles.readPlan(file).router();
+    Table table = Table.aligned("lll").row("key", "partition", "why");
+    for (String row : rows) {
+      Key key = KeyText.parse(router.plan().keySpec(), row);
+      table.row(KeyText.shown(key), PlanText.all(router.partitionsOf(key)), why(router, key));
+    }
+    console.print(table.lines());
+  }
+
+  private static String why(Router router, Key key) {
+    Plan plan = router.plan();
+    Rule rule = router.ruleOf(key).orElse(null);
+    if (rule != null) {
+      return Text.safe(why(rule, plan)) + (rule.byHand() ? ", as asked" : ", for its weight");
+    }
+    if (plan.base() instanceof Base.Hash base) {
+      return key.isAbsent() && plan.dealsKeyless()
+          ? "no key: dealt evenly"
+          : "%s %d, slot %d of %d"
+              .formatted(
+                  base,
+                  base.hash().hash(key),
+                  base.hash().partition(key, base.slots().size()),
+                  base.slots().size());
+    }
+    List<Key> bounds = ((Base.Range) plan.base()).bounds();
+    int partition = plan.base().partition(key);
+    return "the range "
+        + (partition == 0 ? "from the start" : "after " + KeyText.shown(bounds.get(partition - 1)))
+        + (partition == bounds.size()
+            ? " to the end"
+            : " up to " + KeyText.shown(bounds.get(partition)));
+  }
+
+  private static String why(Rule rule, Plan plan) {
+    return switch (rule.kind()) {
+      case PIN -> "pinned";
+      case ISOLATE -> "isolated";
+      case SPREAD -> plan.subKey() == null ? "spread in turn" : "spread by " + plan.subKey();
+    };
+  }
+}

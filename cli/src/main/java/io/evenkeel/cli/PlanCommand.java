@@ -1,0 +1,138 @@
+package io.evenkeel.cli;
+
+import io.evenkeel.cli.source.KeySource;
+import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.key.KeySpec;
+import io.evenkeel.plan.Plan;
+import io.evenkeel.sample.KeySummary;
+import io.evenkeel.sample.PlanDiff;
+import io.evenkeel.sample.Strategy;
+import io.evenkeel.sample.Weight;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "plan",
+    header = "Make a plan file from a topic, from a CSV file or by hand.",
+    customSynopsis = "evenkeel plan [SOURCE] --partitions N STRATEGY [--from PLAN] --out FILE",
+    description =
+        "SOURCE is --topic or --file, and the same data gives the same bytes. With no source and no"
+            + " keys placed by hand, the plan is exactly Kafka's own placement.",
+    footer = {
+      "  evenkeel plan --file flights.csv --key \"origin, date timestamp\" \\",
+      "      --partitions 12 --by range --out plan.json",
+      "  evenkeel plan --partitions 12 --by hash --spread acme=4 --out plan.json",
+      "  evenkeel plan --topic orders --partitions 16 --from plan.json --out new.json \\",
+      "      --bootstrap-server broker:9092"
+    })
+final class PlanCommand implements Runnable {
+  private final Console console;
+
+  @Option(
+      names = "--partitions",
+      paramLabel = "N",
+      description = "How many partitions to use. Default: as many as --from does.")
+  @Nullable Integer partitions;
+
+  @Option(
+      names = "--out",
+      required = true,
+      paramLabel = "FILE",
+      description = "The plan file to write; - is standard output.")
+  Path out = Path.of("-");
+
+  @Option(
+      names = "--from",
+      paramLabel = "PLAN",
+      description =
+          "A plan file to start from, moving as little as balance needs. It gives the defaults for --by, --key and --hash.")
+  @Nullable Path previousFile;
+
+  @Mixin final StrategyOptions how = new StrategyOptions();
+  @Mixin final SourceOptions from = new SourceOptions();
+
+  PlanCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public void run() {
+    Plan previous = previousFile == null ? null : UserFiles.readPlan(previousFile);
+    Strategy strategy = how.strategy(partitions(previous), from.keys.spec, previous);
+    if (!UserFiles.isStandard(out)) {
+      UserFiles.requireWritable(out, from.file);
+    }
+    // Finds a badly typed key before a long read.
+    Strategy byHand = how.withKeysByHand(strategy, strategy.keySpec());
+    if (!from.isGiven()) {
+      Plan plan = byHand.plan();
+      write(plan, List.of(PlanText.describe(plan)));
+      return;
+    }
+    boolean namesKey =
+        how.namesKey(from.keys.spec, previous)
+            || (from.topic != null && strategy.keySpec().equals(KeySpec.SERIALIZED_KEY));
+    try (KeySource source = from.open(namesKey ? strategy.keySpec() : null, how.weight, console)) {
+      // The source fills in what was left open: a file's only column, and that its text is text.
+      plan(how.groupBy == null && previous == null ? strategy.withKey(source.keySpec()) : strategy, source, previous);
+    }
+  }
+
+  private void plan(Strategy strategy, KeySource source, @Nullable Plan previous) {
+    KeySummary keys =
+        SourceOptions.read(source, strategy::newSummary, KeySource.Tap.NONE, console).keys();
+    Plan plan = how.withKeysByHand(strategy, keys.spec()).plan(keys);
+    if (strategy.isRange() && keys.spec().equals(KeySpec.SERIALIZED_KEY)) {
+      console.note(
+          "Ranges follow the order of the serialized key's bytes, which suits strings. For numbers"
+              + " or fields, give a --key such as \"id bigint\".");
+    }
+    if (strategy.isRange() && source.isInTimeOrder()) {
+      keys.growth().ifPresent(growth -> console.note(growth.advice()));
+    }
+    long records = keys.total(Weight.RECORDS);
+    if (records == 0) {
+      console.note(source.name() + " has no records, so the plan balances nothing.");
+    }
+    List<String> report = new ArrayList<>(List.of(PlanText.describe(plan)));
+    if (records > 0) {
+      report.add(
+          "Skew %s by %s, predicted from %s."
+              .formatted(
+                  Text.ratio(keys.skew(plan, how.weight)),
+                  Converters.word(how.weight),
+                  Text.count(records, "record")));
+      if (previous != null) {
+        report.addAll(PlanText.lines(PlanDiff.between(previous, plan, keys, how.weight)));
+      }
+    }
+    write(plan, report);
+  }
+
+  private int partitions(@Nullable Plan previous) {
+    if (partitions != null) {
+      return partitions;
+    }
+    if (previous == null) {
+      throw new IllegalArgumentException(
+          "Say how many partitions to plan for, with --partitions N.");
+    }
+    return previous.partitions();
+  }
+
+  private void write(Plan plan, List<String> report) {
+    if (UserFiles.isStandard(out)) {
+      console.out().print(plan.toJson());
+      report.forEach(console.err()::println);
+    } else {
+      UserFiles.write(out, plan.toJson());
+      console.out().print(Text.safe("Wrote " + out + ": "));
+      console.print(report);
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package io.evenkeel.cli;
+
+import io.evenkeel.cli.source.Span;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.TemporalAccessor;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** Which part of a topic to read. */
+final class SpanOptions {
+  @Option(
+      names = "--last",
+      paramLabel = "N",
+      description = "Read only the topic's newest N offsets, whichever partitions they are in.")
+  @Nullable Long last;
+
+  @Option(
+      names = "--since",
+      paramLabel = "TIME",
+      description =
+          "Start at this time, such as 2027-01-31T08:00 (UTC unless it has an offset), or this"
+              + " long ago: 90s, 15m, 2h, 7d.")
+  @Nullable Instant since;
+
+  @Option(names = "--until", paramLabel = "TIME", description = "Stop before this time.")
+  @Nullable Instant until;
+
+  Span span() {
+    if (last != null && last < 1) {
+      throw new IllegalArgumentException("--last must be 1 or more, not " + last + ".");
+    }
+    if (since != null && until != null && !since.isBefore(until)) {
+      throw new IllegalArgumentException(
+          "--since " + since + " is not before --until " + until + ".");
+    }
+    return new Span(since, until, Objects.requireNonNullElse(last, Long.MAX_VALUE));
+  }
+
+  static Instant parseTime(String text) {
+    try {
+      if (text.matches("\\d{1,9}[smhd]")) {
+        return Instant.now().minus(parseDuration(text));
+      }
+      if (!text.contains(":")) {
+        return LocalDate.parse(text).atStartOfDay().toInstant(ZoneOffset.UTC);
+      }
+      TemporalAccessor time =
+          DateTimeFormatter.ISO_DATE_TIME.parseBest(
+              text.replace(' ', 'T'), OffsetDateTime::from, LocalDateTime::from);
+      return time instanceof LocalDateTime local
+          ? local.toInstant(ZoneOffset.UTC)
+          : Instant.from(time);
+    } catch (DateTimeException e) {
+      throw new TypeConversionException(
+          "'" + text + "' is neither a time such as 2027-01-31T08:00 nor an age such as 2h");
+    }
+  }
+
+  static Duration parseDuration(String text) {
+    if (!text.matches("\\d{1,9}[smhd]")) {
+      throw new TypeConversionException(
+          "'" + text + "' is not a duration such as 90s, 15m, 2h or 7d");
+    }
+    return Duration.parse((text.endsWith("d") ? "P" : "PT") + text);
+  }
+}

@@ -1,0 +1,85 @@
+package io.evenkeel.cli.analysis;
+
+import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.key.KeySpec;
+import io.evenkeel.sample.Growth;
+import io.evenkeel.sample.KeySummary;
+import io.evenkeel.sample.Weight;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that the reports show. */
+public final class Analysis {
+  final String source;
+  final KeySummary keys;
+
+  /** By records and then, where sizes are known, by bytes. */
+  final List<Measure> measures;
+
+  /** The measure that plans balance and that the verdict goes by. */
+  final Measure weighed;
+
+  /** The hash that plans start from comes first. */
+  final List<Outlook> outlooks;
+
+  final @Nullable Growth growth;
+  final Verdict verdict;
+
+  private final @Nullable String predictedFor;
+
+  /** {@code predictedFor} names the hash that the loads are for; null if they were measured. */
+  Analysis(
+      String source,
+      KeySummary keys,
+      @Nullable String predictedFor,
+      List<Measure> measures,
+      Measure weighed,
+      List<Outlook> outlooks,
+      @Nullable Growth growth,
+      NextCommands next) {
+    this.source = source;
+    this.keys = keys;
+    this.predictedFor = predictedFor;
+    this.measures = measures;
+    this.weighed = weighed;
+    this.outlooks = outlooks;
+    this.growth = growth;
+    this.verdict = new Diagnosis(keys, weighed, outlooks, growth, next).verdict();
+  }
+
+  /** The skew by this weight or, given none, the worse of the two. */
+  public double skew(@Nullable Weight weight) {
+    return measures.stream()
+        .filter(measure -> weight == null || measure.weight == weight)
+        .mapToDouble(Measure::skew)
+        .max()
+        .orElseThrow();
+  }
+
+  Measure records() {
+    return measures.get(0);
+  }
+
+  int partitions() {
+    return records().loads.length;
+  }
+
+  boolean isMeasured() {
+    return predictedFor == null;
+  }
+
+  String placement() {
+    return predictedFor == null ? "As written" : "Under " + predictedFor;
+  }
+
+  String size() {
+    long keyless = keys.keyless(Weight.RECORDS);
+    return Text.count(records().total, "record")
+        + (keyless > 0 ? " (" + Text.count(keyless) + " with no key)" : "")
+        + (measures.size() > 1 ? ", " + Text.bytes(measures.get(1).total) : "")
+        + (keys.isExact() ? ", " + Text.count(keys.distinctKeys(), "key") : "")
+        + ", "
+        + Text.count(partitions(), "partition")
+        + (keys.spec().equals(KeySpec.SERIALIZED_KEY) ? "" : ", by " + keys.spec());
+  }
+}

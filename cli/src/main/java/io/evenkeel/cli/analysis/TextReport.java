@@ -1,0 +1,126 @@
+package io.evenkeel.cli.analysis;
+
+import io.evenkeel.cli.source.KeyText;
+import io.evenkeel.examples.terminal.BarChart;
+import io.evenkeel.examples.terminal.Table;
+import io.evenkeel.examples.terminal.Terminal;
+import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.sample.HeavyKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+
+/** An analysis on one screen. */
+public final class TextReport {
+  private static final int KEYS = 5;
+  private static final int SIDE_BY_SIDE_KEY_CHARS = 14;
+
+  private final Analysis analysis;
+  private final Terminal terminal;
+  private final List<String> lines = new ArrayList<>();
+
+  private TextReport(Analysis analysis, Terminal terminal) {
+    this.analysis = analysis;
+    this.terminal = terminal;
+  }
+
+  public static List<String> lines(Analysis analysis, Terminal terminal) {
+    TextReport report = new TextReport(analysis, terminal);
+    report.lines.add(terminal.bold(Text.safe(analysis.source)) + ": " + Text.safe(analysis.size()));
+    if (analysis.records().total > 0) {
+      report.partitions();
+      report.keys();
+      report.strategies();
+    }
+    report.verdict();
+    return report.lines;
+  }
+
+  private void partitions() {
+    heading(analysis.placement(), "skew " + figures(Measure::skew));
+    BarChart chart = BarChart.ofRecords(analysis.records().loads);
+    if (analysis.measures.size() > 1) {
+      chart = chart.withBytes(analysis.measures.get(1).loads);
+    }
+    lines.addAll(chart.lines(terminal));
+  }
+
+  private void keys() {
+    heading("Heaviest keys", "floor " + figures(Measure::floor));
+    List<List<List<String>>> lists = analysis.measures.stream().map(TextReport::keyRows).toList();
+    boolean sideBySide =
+        lists.stream()
+            .flatMap(List::stream)
+            .allMatch(r -> r.get(0).length() <= SIDE_BY_SIDE_KEY_CHARS);
+    Table table = Table.aligned("lrrlrr");
+    for (int row = 0; sideBySide && row <= KEYS; row++) {
+      List<String> cells = new ArrayList<>();
+      for (List<List<String>> list : lists) {
+        cells.addAll(row < list.size() ? list.get(row) : List.of("", "", ""));
+      }
+      if (!String.join("", cells).isEmpty()) {
+        table.row(cells.toArray(String[]::new));
+      }
+    }
+    if (!sideBySide) {
+      lists.stream().flatMap(List::stream).forEach(row -> table.row(row.toArray(String[]::new)));
+    }
+    lines.addAll(table.lines());
+  }
+
+  private static List<List<String>> keyRows(Measure measure) {
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(List.of("by " + measure.name(), "", ""));
+    for (HeavyKey heavy : measure.heaviest.stream().limit(KEYS).toList()) {
+      String share = Text.percent(measure.share(Measure.estimate(heavy)));
+      rows.add(List.of(KeyText.shown(heavy.key()), share, measure.format(heavy)));
+    }
+    if (measure.heaviest.isEmpty()) {
+      rows.add(List.of("none stands out", "", ""));
+    }
+    return rows;
+  }
+
+  private void strategies() {
+    heading("Skew with each strategy", "plans balance " + analysis.weighed.name());
+    Table table = Table.aligned("l" + "r".repeat(analysis.measures.size()) + "l");
+    List<String> head = new ArrayList<>(List.of(""));
+    analysis.measures.forEach(measure -> head.add(measure.name()));
+    head.add("gives up");
+    table.row(head.toArray(String[]::new));
+    for (Outlook outlook : analysis.outlooks) {
+      List<String> cells = new ArrayList<>(List.of(outlook.name()));
+      analysis.measures.forEach(measure -> cells.add(Text.ratio(outlook.skew(measure))));
+      cells.add(outlook.givesUp());
+      table.row(cells.toArray(String[]::new));
+    }
+    lines.addAll(table.lines());
+  }
+
+  private void verdict() {
+    Verdict verdict = analysis.verdict;
+    String headline = verdict.cause().headline;
+    lines.add("");
+    lines.add(
+        terminal.bold("Verdict: ")
+            + (verdict.isFine() ? terminal.calm(headline) : terminal.alarming(headline)));
+    verdict
+        .paragraphs()
+        .forEach(text -> Text.wrap(text, 78).forEach(line -> lines.add("  " + line)));
+    if (verdict.next() != null) {
+      lines.add(terminal.bold("Next: ") + Text.safe(verdict.next()));
+    }
+  }
+
+  private void heading(String title, String detail) {
+    lines.add("");
+    lines.add(terminal.bold(title) + ": " + detail);
+  }
+
+  private String figures(ToDoubleFunction<Measure> figure) {
+    return analysis.measures.stream()
+        .map(measure -> Text.ratio(figure.applyAsDouble(measure)) + " by " + measure.name())
+        .collect(Collectors.joining(", "));
+  }
+}

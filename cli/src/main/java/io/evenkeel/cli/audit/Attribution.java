@@ -1,0 +1,172 @@
+package io.evenkeel.cli.audit;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.utils.Utils;
+
+/**
+ * Who wrote a topic, and how much of it.
+ *
+ * <p>On n partitions any rule explains one key in n by chance. So a rule is named only if it
+ * explains far more than that of the distinct placements still unexplained. Chance blurs the shares
+ * too: if murmur2 wrote 92% of 15 partitions and CRC32 8%, CRC32 explains 14%. A record that
+ * several rules explain is therefore divided among them in proportion to their shares, again and
+ * again until the shares settle (expectation maximisation).
+ *
+ * @param shares the largest first
+ * @param unexplained the share of records that no named rule wrote
+ * @param strays distinct placements that no named rule explains
+ * @param isThin whether there were so few keys that a rule may fit by chance
+ */
+record Attribution(
+    List<Share> shares,
+    double unexplained,
+    List<ConsumerRecord<byte[], byte[]>> strays,
+    boolean isThin) {
+
+  private static final int TRIAL_SIZE = 400;
+  private static final int THIN = 12;
+  private static final double FALSE_ALARM_RATE = 0.001;
+  private static final int ROUNDS = 300;
+
+  record Share(Writer writer, double share) {}
+
+  static Attribution of(Evidence evidence) {
+    if (evidence.records == 0) {
+      return new Attribution(List.of(), 0, List.of(), false);
+    }
+    List<ConsumerRecord<byte[], byte[]>> sample = evidence.sample();
+    List<ConsumerRecord<byte[], byte[]>> open = distinct(sample, evidence.counterexamples);
+    boolean isThin = open.size() < THIN;
+    if (!evidence.unrefuted.isEmpty()) {
+      Share all = new Share(evidence.unrefuted.get(0), 1);
+      return new Attribution(List.of(all), 0, List.of(), isThin);
+    }
+    List<Writer> named = new ArrayList<>();
+    while (!open.isEmpty()) {
+      List<ConsumerRecord<byte[], byte[]>> trial =
+          open.subList(0, Math.min(open.size(), TRIAL_SIZE));
+      Optional<Writer> next =
+          isThin ? firstThatFits(evidence, trial) : bestBeyondChance(evidence, trial);
+      if (next.isEmpty()) {
+        break;
+      }
+      named.add(next.get());
+      open.removeIf(next.get()::explains);
+    }
+    if (!open.isEmpty() && open.stream().allMatch(evidence::predatesOtherPartitions) && !isThin) {
+      named.add(Suspects.writer(ClientHash.MURMUR2, 1));
+      open.clear();
+    }
+    double[] weights = settle(named, sample, open.isEmpty() ? 0 : 1.0 / evidence.partitions);
+    // What the sample missed is still at least one record.
+    double oneRecord = 1.0 / evidence.records;
+    return new Attribution(
+        IntStream.range(0, named.size())
+            .mapToObj(i -> new Share(named.get(i), Math.max(weights[i], oneRecord)))
+            .sorted(Comparator.comparingDouble(Share::share).reversed())
+            .toList(),
+        open.isEmpty() ? 0 : Math.max(weights[named.size()], oneRecord),
+        open,
+        isThin);
+  }
+
+  private static List<ConsumerRecord<byte[], byte[]>> distinct(
+      List<ConsumerRecord<byte[], byte[]>> sample, List<ConsumerRecord<byte[], byte[]>> more) {
+    Set<List<Integer>> seen = new HashSet<>();
+    List<ConsumerRecord<byte[], byte[]>> distinct = new ArrayList<>();
+    for (ConsumerRecord<byte[], byte[]> record :
+        Stream.concat(sample.stream(), more.stream()).toList()) {
+      int key = Utils.murmur2(record.key() == null ? new byte[0] : record.key());
+      if (seen.add(List.of(key, Arrays.hashCode(record.value()), record.partition()))) {
+        distinct.add(record);
+      }
+    }
+    return distinct;
+  }
+
+  private static Optional<Writer> firstThatFits(
+      Evidence evidence, List<ConsumerRecord<byte[], byte[]>> trial) {
+    return evidence.suspects.usual().stream()
+        .filter(writer -> trial.stream().anyMatch(writer::explains))
+        .findFirst();
+  }
+
+  private static Optional<Writer> bestBeyondChance(
+      Evidence evidence, List<ConsumerRecord<byte[], byte[]>> trial) {
+    List<Writer> candidates = evidence.suspects.withEarlierCounts();
+    Writer best = null;
+    int mostHits = 0;
+    for (int rank = 0; rank < candidates.size() && mostHits < trial.size(); rank++) {
+      Writer writer = candidates.get(rank);
+      int reachable = 0;
+      int hits = 0;
+      for (ConsumerRecord<byte[], byte[]> record : trial) {
+        reachable += record.partition() < writer.partitions() ? 1 : 0;
+        hits += writer.explains(record) ? 1 : 0;
+      }
+      // The less likely a rule was beforehand, the more evidence it needs.
+      if (hits > mostHits
+          && chanceOf(hits, reachable, 1.0 / writer.partitions()) * (rank + 1) < FALSE_ALARM_RATE) {
+        best = writer;
+        mostHits = hits;
+      }
+    }
+    return Optional.ofNullable(best);
+  }
+
+  /** Chernoff's bound on the chance of this many hits or more. */
+  private static double chanceOf(int hits, int trials, double chance) {
+    double rate = (double) hits / trials;
+    if (rate <= chance) {
+      return 1;
+    }
+    double misses = hits == trials ? 0 : (trials - hits) * Math.log((1 - rate) / (1 - chance));
+    return Math.exp(-hits * Math.log(rate / chance) - misses);
+  }
+
+  /** The writers' shares and, last, that of an unknown one who hits a given partition by chance. */
+  private static double[] settle(
+      List<Writer> writers, List<ConsumerRecord<byte[], byte[]>> sample, double chance) {
+    int unknown = writers.size();
+    Map<BitSet, Long> patterns =
+        sample.stream().collect(groupingBy(record -> explainers(writers, record), counting()));
+    double[] shares = new double[unknown + 1];
+    Arrays.fill(shares, 1.0 / shares.length);
+    for (int round = 0; round < ROUNDS; round++) {
+      double[] before = shares;
+      double[] after = new double[shares.length];
+      patterns.forEach(
+          (pattern, count) -> {
+            double total =
+                before[unknown] * chance + pattern.stream().mapToDouble(i -> before[i]).sum();
+            double scale = count / total / sample.size();
+            pattern.stream().forEach(i -> after[i] += before[i] * scale);
+            after[unknown] += before[unknown] * chance * scale;
+          });
+      shares = after;
+    }
+    return shares;
+  }
+
+  private static BitSet explainers(List<Writer> writers, ConsumerRecord<byte[], byte[]> record) {
+    BitSet explainers = new BitSet();
+    for (int i = 0; i < writers.size(); i++) {
+      explainers.set(i, writers.get(i).explains(record));
+    }
+    return explainers;
+  }
+}

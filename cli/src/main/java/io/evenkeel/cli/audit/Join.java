@@ -1,0 +1,99 @@
+package io.evenkeel.cli.audit;
+
+import io.evenkeel.cli.audit.KeyCensus.Sighting;
+import io.evenkeel.examples.terminal.Text;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Whether two topics can be joined partition by partition. Kafka Streams compares only their
+ * partition counts, and then misses in silence.
+ *
+ * @param shared how many of the keys that were followed are in both
+ * @param apart how many of those are not on one and the same partition in both
+ */
+record Join(Audit left, Audit right, int shared, int apart) {
+  static Join of(Audit left, Audit right) {
+    int shared = 0;
+    int apart = 0;
+    for (Map.Entry<ByteBuffer, List<Sighting>> key : left.keys.entrySet()) {
+      List<Sighting> there = right.keys.get(key.getKey());
+      if (there != null) {
+        List<Integer> partitions = Audit.partitionsOf(key.getValue());
+        shared++;
+        apart += partitions.size() == 1 && partitions.equals(Audit.partitionsOf(there)) ? 0 : 1;
+      }
+    }
+    return new Join(left, right, shared, apart);
+  }
+
+  /** What stands in the way; nothing if the topics can be joined. */
+  List<Finding> obstacles() {
+    List<Finding> obstacles = new ArrayList<>();
+    Evidence one = left.evidence;
+    Evidence other = right.evidence;
+    if (one.partitions != other.partitions) {
+      obstacles.add(
+          new Finding(
+              "partition-counts-differ",
+              "%s has %s and %s has %d. Repartition one of them."
+                  .formatted(
+                      one.topic,
+                      Text.count(one.partitions, "partition"),
+                      other.topic,
+                      other.partitions)));
+    } else if (one.records == 0 || other.records == 0) {
+      obstacles.add(
+          new Finding(
+              "no-keys",
+              "%s has no records with a key, so nothing shows how it is placed."
+                  .formatted(one.records == 0 ? one.topic : other.topic)));
+    } else if (!haveOneRule()) {
+      obstacles.add(
+          new Finding(
+              "rules-differ",
+              "No one rule placed all of both topics. Repartition before the join, or give all"
+                  + " writers one partitioner."));
+    }
+    if (apart > 0) {
+      obstacles.add(
+          new Finding(
+              "keys-apart",
+              "%s of the %s found in both are not on the same single partition (%s)."
+                  .formatted(
+                      Text.count(apart),
+                      Text.count(shared, "key"),
+                      Text.percent((double) apart / shared))));
+    }
+    if (one.records > 0 && other.records > 0) {
+      compareEncodings(one.keys, other.keys, obstacles);
+    }
+    return obstacles;
+  }
+
+  private boolean haveOneRule() {
+    return left.evidence.unrefuted.stream()
+        .filter(writer -> writer.plan() == null || writer.plan().keepsKeysWhole())
+        .anyMatch(writer -> right.evidence.unrefuted.stream().anyMatch(writer::placesLike));
+  }
+
+  private void compareEncodings(KeyCensus one, KeyCensus other, List<Finding> obstacles) {
+    String topic = left.evidence.topic;
+    String otherTopic = right.evidence.topic;
+    if (shared == 0 && !one.encoding().equals(other.encoding())) {
+      obstacles.add(
+          new Finding(
+              "encodings-differ",
+              "The keys of %s are %s and those of %s are %s, so none are equal. Use one serializer."
+                  .formatted(topic, one.encoding(), otherTopic, other.encoding())));
+    } else if ((shared == 0 || apart > 0) && !one.schemaIds().equals(other.schemaIds())) {
+      obstacles.add(
+          new Finding(
+              "schema-ids-differ",
+              "The keys of %s carry schema ids %s and those of %s %s, and the id is hashed too."
+                  .formatted(topic, one.schemaIds(), otherTopic, other.schemaIds())));
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package io.evenkeel.cli.audit;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import io.evenkeel.cli.source.KeyText;
+import java.nio.ByteBuffer;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/**
+ * Which partitions each key was seen on: of all keys while they fit, then of a fair part of them.
+ *
+ * <p>Keys in a schema registry's frame (a zero, a four-byte schema id, the body) are compared by
+ * their bodies, since a new id changes the bytes and the hash but not the key. Small longs start
+ * with zeros too, so a topic counts as framed only if all its keys look so, they show few ids, and
+ * they are not all eight bytes long.
+ */
+final class KeyCensus {
+  private static final long MAX_BYTES = 32 << 20;
+  private static final int FRAME_BYTES = 5;
+  private static final int MAX_SCHEMA_IDS = 64;
+
+  /** The records of one serialized key on one partition. */
+  static final class Sighting {
+    final ConsumerRecord<byte[], byte[]> first;
+    long records;
+
+    private Sighting(ConsumerRecord<byte[], byte[]> first) {
+      this.first = first;
+    }
+  }
+
+  private record Place(ByteBuffer key, int partition) {}
+
+  private final BoundedSample<Place, Sighting> sightings = new BoundedSample<>(MAX_BYTES);
+  private final SortedSet<Integer> schemaIds = new TreeSet<>();
+  private boolean allLookFramed = true;
+  private boolean allText = true;
+  private int shortest = Integer.MAX_VALUE;
+  private int longest;
+
+  void add(ConsumerRecord<byte[], byte[]> record) {
+    byte[] key = record.key();
+    shortest = Math.min(shortest, key.length);
+    longest = Math.max(longest, key.length);
+    int schemaId = schemaId(key);
+    allLookFramed &= schemaId > 0 && schemaIds.size() <= MAX_SCHEMA_IDS;
+    if (allLookFramed) {
+      schemaIds.add(schemaId);
+    }
+    long lot = 0;
+    for (int i = schemaId > 0 ? FRAME_BYTES : 0; i < key.length; i++) {
+      lot = lot * 1_000_003 + key[i];
+    }
+    if (sightings.takes(lot)) {
+      Place place = new Place(ByteBuffer.wrap(key), record.partition());
+      Sighting sighting =
+          sightings.add(lot, place, Evidence.heldBytes(record), () -> new Sighting(record));
+      if (sighting != null && sighting.records++ == 0) {
+        allText = allText && KeyText.isText(key);
+      }
+    }
+  }
+
+  /** One key in this many was followed. */
+  long oneIn() {
+    return sightings.oneIn();
+  }
+
+  /** The schema ids of a topic with framed keys; otherwise none. */
+  List<Integer> schemaIds() {
+    return allLookFramed && !allHaveLength(Long.BYTES) ? List.copyOf(schemaIds) : List.of();
+  }
+
+  /** How the keys seem to be serialized. Keys of different encodings are never equal. */
+  String encoding() {
+    if (!schemaIds().isEmpty()) {
+      return "framed for a schema registry";
+    }
+    if (allText) {
+      return "text";
+    }
+    return allHaveLength(Integer.BYTES) || allHaveLength(Long.BYTES)
+        ? longest + "-byte numbers"
+        : "binary";
+  }
+
+  /** The sightings of each key that was followed. */
+  Map<ByteBuffer, List<Sighting>> byKey() {
+    int skip = schemaIds().isEmpty() ? 0 : FRAME_BYTES;
+    return sightings.values().stream()
+        .sorted(Comparator.comparingInt(sighting -> sighting.first.partition()))
+        .collect(groupingBy(sighting -> ByteBuffer.wrap(sighting.first.key()).position(skip)));
+  }
+
+  /** The id in the key's frame, or a number below 1 if it cannot be framed. */
+  static int schemaId(byte[] key) {
+    return key.length > FRAME_BYTES && key[0] == 0 ? ByteBuffer.wrap(key).getInt(1) : 0;
+  }
+
+  private boolean allHaveLength(int length) {
+    return shortest == length && longest == length;
+  }
+}

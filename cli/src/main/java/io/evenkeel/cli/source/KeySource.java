@@ -1,0 +1,55 @@
+package io.evenkeel.cli.source;
+
+import io.evenkeel.key.Key;
+import io.evenkeel.key.KeySpec;
+import io.evenkeel.sample.KeySummary;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A topic or a file whose keys can be summarised, once. The same data gives the same summary. */
+public interface KeySource extends AutoCloseable {
+  /**
+   * What reading found.
+   *
+   * @param placed how full a topic's partitions are; null for a file
+   * @param notes what the user should know about how the data was read
+   */
+  record Sample(KeySummary keys, @Nullable Placed placed, List<String> notes) {}
+
+  /** The records and the bytes in each partition. */
+  final class Placed {
+    public final long[] records;
+    public final long[] bytes;
+
+    Placed(int partitions) {
+      records = new long[partitions];
+      bytes = new long[partitions];
+    }
+  }
+
+  /** Sees each key that is added to the summary. */
+  @FunctionalInterface
+  interface Tap {
+    Tap NONE = (key, records, bytes) -> {};
+
+    void add(Key key, long records, long bytes);
+  }
+
+  /** The topic's or the file's name. */
+  String name();
+
+  /** The spec by which keys are read. */
+  KeySpec keySpec();
+
+  /** Whether the records' sizes are known. */
+  boolean hasSizes();
+
+  /** Whether the order of the records may be that of time, which a table of totals is not. */
+  boolean isInTimeOrder();
+
+  Sample read(Supplier<KeySummary> newSummary, Tap tap, Progress progress);
+
+  @Override
+  void close();
+}

@@ -1,0 +1,56 @@
+package io.evenkeel.cli.source;
+
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/**
+ * Lets the calling thread read on while a second one works through what was read, in the order
+ * given. Only a few batches wait at a time, and after one has failed no later one runs.
+ */
+final class ReadAhead implements AutoCloseable {
+  private static final int MAX_WAITING = 4;
+
+  private final ExecutorService worker =
+      Executors.newSingleThreadExecutor(
+          work -> {
+            Thread thread = new Thread(work, "evenkeel-reader");
+            thread.setDaemon(true);
+            return thread;
+          });
+  private final Queue<CompletableFuture<Void>> waiting = new ArrayDeque<>();
+  private CompletableFuture<Void> last = CompletableFuture.completedFuture(null);
+
+  /** Queues the work on one batch, and throws what an earlier batch threw. */
+  void submit(Runnable batch) {
+    if (waiting.size() == MAX_WAITING) {
+      await(waiting.remove());
+    }
+    last = last.thenRunAsync(batch, worker);
+    waiting.add(last);
+  }
+
+  /** Waits for every batch, and throws what one of them threw. */
+  void finish() {
+    await(last);
+  }
+
+  @Override
+  public void close() {
+    worker.shutdownNow();
+  }
+
+  private static void await(CompletableFuture<Void> batch) {
+    try {
+      batch.join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+}

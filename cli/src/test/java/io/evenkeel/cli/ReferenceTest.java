@@ -1,0 +1,48 @@
+package io.evenkeel.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.evenkeel.examples.terminal.Terminal;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import picocli.CommandLine;
+
+/** Keeps docs/cli.md, from its marker on, the same as the commands' help. */
+class ReferenceTest {
+  private static final Path PAGE = Path.of("../docs/cli.md");
+  private static final String MARKER =
+      "<!-- The rest is generated: mvn -pl cli -am test -Dtest=ReferenceTest -Ddocs.update -->\n";
+
+  @Test
+  void theReferenceIsCurrent() throws IOException {
+    String page = Files.readString(PAGE);
+    String expected = page.substring(0, page.indexOf(MARKER)) + MARKER + reference();
+    if (Boolean.getBoolean("docs.update")) {
+      Files.writeString(PAGE, expected);
+    }
+    assertThat(PAGE).as("regenerate it: %s", MARKER).hasContent(expected);
+  }
+
+  private static String reference() {
+    PrintWriter unused = new PrintWriter(Writer.nullWriter());
+    CommandLine evenkeel =
+        Evenkeel.commandLine(
+            new Console(InputStream.nullInputStream(), unused, unused, Terminal.PLAIN, false));
+    StringBuilder reference = new StringBuilder(section("Commands", "--help"));
+    evenkeel.getSubcommands().keySet()
+        .forEach(name -> reference.append(section(name, name + " --help")));
+    return reference.toString();
+  }
+
+  private static String section(String title, String command) {
+    String help = Run.of(command).expect(0).out();
+    assertThat(help).contains("Examples:");
+    assertThat(help.lines()).allSatisfy(line -> assertThat(line).hasSizeLessThanOrEqualTo(80));
+    return "\n## " + title + "\n\n```text\n" + help.replaceAll("(?m) +$", "") + "```\n";
+  }
+}
