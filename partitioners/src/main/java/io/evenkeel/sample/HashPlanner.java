@@ -91,11 +91,9 @@ final class HashPlanner {
             / open.cardinality();
     double level = Math.max(mean, reserved.heaviestOnSpare());
     level = Math.max(level, open.stream().mapToDouble(p -> preload[p]).max().orElseThrow());
-    if (problem.hotKeys() != HotKeys.SPREAD) {
-      return pack(Math.max(level, heavy.isEmpty() ? 0 : heavy.get(0).weight), false);
-    }
     Outcome inPieces = pack(level, false);
-    if (inPieces.largestLoad <= level * (1 + EQUAL_PIECES_TOLERANCE)) {
+    if (problem.hotKeys() != HotKeys.SPREAD
+        || inPieces.largestLoad <= level * (1 + EQUAL_PIECES_TOLERANCE)) {
       return inPieces;
     }
     Outcome poured = pack(level, true);
@@ -134,6 +132,9 @@ final class HashPlanner {
 
   private Outcome pack(double level, boolean pour) {
     double cap = level * (1 + Math.max(TOLERANCE, (double) problem.partitions() / start.length));
+    if (problem.hotKeys() != HotKeys.SPREAD && !heavy.isEmpty()) {
+      cap = Math.max(cap, heavy.get(0).weight);
+    }
     List<List<Item>> pieces = heavy.stream().map(key -> pieces(key, level, pour)).toList();
     Item[] slotItems = new Item[start.length];
     Arrays.setAll(slotItems, slot -> new Item(slotWeights[slot], start[slot], false));

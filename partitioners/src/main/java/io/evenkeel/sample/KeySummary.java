@@ -8,7 +8,6 @@ import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.key.SortableBytes;
 import io.evenkeel.plan.Plan;
-import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -222,8 +221,9 @@ public final class KeySummary {
           "This is no key summary of format " + FORMAT + "; a newer release may have written it.");
     }
     ByteArrayInputStream body = new ByteArrayInputStream(bytes, 1, bytes.length - 1);
-    try (DataInputStream in =
-        new DataInputStream(new BufferedInputStream(new InflaterInputStream(body)))) {
+    try (InflaterInputStream inflated = new InflaterInputStream(body)) {
+      // Inflating it whole checks the checksum before any size in it is believed.
+      DataInputStream in = new DataInputStream(new ByteArrayInputStream(inflated.readAllBytes()));
       KeySpec declared = KeySpec.parse(in.readUTF());
       KeySpec resolved = KeySpec.parse(in.readUTF());
       String hash = in.readUTF();
@@ -239,10 +239,6 @@ public final class KeySummary {
       }
       summary.trial.read(in);
       summary.earlier.add(Run.read(in));
-      // Reading to the end is what checks the checksum.
-      if (in.read() >= 0) {
-        throw new IOException("More follows the summary");
-      }
       return summary;
     } catch (IOException e) {
       throw new IllegalArgumentException("The key summary is damaged: " + e, e);

@@ -28,6 +28,7 @@ record Problem(
     NavigableMap<Key, Rule> previousRules) {
 
   private static final int WEIGHT_SCALE = 10_000;
+  private static final double NOT_WORTH_A_MOVE = 1.015;
 
   boolean hasData() {
     return traffic.total() > 0;
@@ -56,6 +57,32 @@ record Problem(
         .boxed()
         .sorted(Comparator.comparingDouble(i -> -traffic.own(i)))
         .toList();
+  }
+
+  /** The previous plan, if it does all that the fresh one does and is about as even. */
+  Plan previousOr(Plan fresh) {
+    boolean stands =
+        previous != null
+            && hasData()
+            && requests.isEmpty()
+            && previous.partitions() == partitions
+            && previous.keySpec().equals(fresh.keySpec())
+            && measured(previous, Rule.Kind.ISOLATE).equals(measured(fresh, Rule.Kind.ISOLATE))
+            && (hotKeys == HotKeys.SPREAD || measured(previous, Rule.Kind.SPREAD).isEmpty())
+            && largestSharedLoad(previous) <= NOT_WORTH_A_MOVE * largestSharedLoad(fresh);
+    return previous != null && stands ? previous : fresh;
+  }
+
+  private static List<Key> measured(Plan plan, Rule.Kind kind) {
+    return plan.rules().stream()
+        .filter(r -> r.kind() == kind && !r.byHand())
+        .map(Rule::key)
+        .toList();
+  }
+
+  private double largestSharedLoad(Plan plan) {
+    double[] loads = traffic.loads(plan);
+    return plan.sharedPartitions().stream().mapToDouble(p -> loads[p]).max().orElseThrow();
   }
 
   /** A planner's rule that gives each partition its weight of the key: a pin, if there is one. */

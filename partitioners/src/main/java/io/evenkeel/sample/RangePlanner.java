@@ -77,6 +77,11 @@ final class RangePlanner {
 
   /** With no data the bounds stay, and keys that are asked for leave the order. */
   private static Plan amend(Problem problem, Base.Range base) {
+    if (base.bounds().size() >= problem.partitions()) {
+      throw new PlanException(
+          "The previous ranges need %d partitions. To choose them anew for %d, give a sample."
+              .formatted(base.bounds().size() + 1, problem.partitions()));
+    }
     BitSet used = new BitSet();
     used.set(0, base.bounds().size() + 1);
     Reservations reserved = new Reservations(problem, used, base::partition);

@@ -38,6 +38,11 @@ final class Reservations {
   void reserve(List<Key> hotKeys) {
     problem.keptRules().forEach(this::add);
     for (Request<Key> pin : requests(Rule.Kind.PIN)) {
+      if (!open.get(pin.number())) {
+        throw new PlanException(
+            "Cannot pin %s to partition %d, which another key has to itself. Choose another."
+                .formatted(pin.key(), pin.number()));
+      }
       add(Rule.pin(pin.key(), pin.number()));
     }
     for (Request<Key> request : requests(Rule.Kind.ISOLATE)) {

@@ -235,7 +235,7 @@ public final class Strategy {
         hash == null
             ? RangePlanner.plan(problem)
             : HashPlanner.plan(problem, hash, slotCount(), summary.spec());
-    return plan.withSubKey(subKey().orElse(null));
+    return problem.previousOr(plan).withSubKey(subKey().orElse(null));
   }
 
   @Override
