@@ -1,0 +1,36 @@
+package io.evenkeel.benchmarks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.PrintStream;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** Runs the named suite; with no name, lists the suites. */
+public final class Benchmarks {
+  private Benchmarks() {}
+
+  private static Map<String, Supplier<Suite>> suites() {
+    Map<String, Supplier<Suite>> suites = new LinkedHashMap<>();
+    // The suites run in this order.
+
+    return suites;
+  }
+
+  public static void main(String[] args) throws Exception {
+    if (args.length == 0) {
+      suites().keySet().forEach(System.out::println);
+      return;
+    }
+    Supplier<Suite> suite = suites().get(args[0]);
+    if (suite == null) {
+      System.err.println("There is no suite " + args[0] + "; choose from " + suites().keySet());
+      System.exit(2);
+      return;
+    }
+    suite.get().run(new Report(new PrintStream(System.out, true, UTF_8), args[0]));
+    // Spark and the broker leave threads behind.
+    System.exit(0);
+  }
+}

@@ -1,0 +1,7 @@
+package io.evenkeel.benchmarks;
+
+/** Which way a figure improves. */
+public enum Better {
+  HIGHER,
+  LOWER
+}
