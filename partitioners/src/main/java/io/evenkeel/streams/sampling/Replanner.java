@@ -1,0 +1,166 @@
+package io.evenkeel.streams.sampling;
+
+import io.evenkeel.key.KeyException;
+import io.evenkeel.plan.Plan;
+import io.evenkeel.plan.PlanException;
+import io.evenkeel.sample.KeySummary;
+import io.evenkeel.sample.Strategy;
+import io.evenkeel.sample.Weight;
+import io.evenkeel.streams.sampling.Evidence.Stretches;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Decides when traffic calls for a new plan. Not thread-safe.
+ *
+ * <p>Any plan looks good on the records that it was made from, and thin traffic looks skewed under
+ * any plan. So replanning is put to a trial: a plan made from one stretch of traffic must beat the
+ * plan in force on the <em>next</em> stretch, by more than chance explains, and that twice running.
+ * Noise, a short burst and a key too heavy for any plan all fail the trial. The plan that is
+ * published comes from the last two of the three stretches, since the first may be older than the
+ * change.
+ */
+final class Replanner {
+  /** The part of the skew that a plan must remove to be worth moving keys for. */
+  private static final double MIN_GAIN = 0.02;
+
+  /** Standard deviations that tell a difference from chance. */
+  private static final double SIGNIFICANT = 2;
+
+  /** Standard deviations by which chance alone may overfill the fullest of many partitions. */
+  private static final double FULLEST_BY_CHANCE = 3;
+
+  private final Settings settings;
+  private final Strategy strategy;
+  private final Outlet outlet;
+  private final Evidence evidence;
+  private Optional<Plan> active = Optional.empty();
+  private Instant published = Instant.MIN;
+
+  Replanner(Settings settings, Outlet outlet) {
+    this.settings = settings;
+    this.strategy = settings.strategy;
+    this.outlet = outlet;
+    this.evidence = new Evidence(strategy);
+  }
+
+  /** Whether a sample has records enough to be looked at. */
+  static boolean isReady(Settings settings, Sample sample) {
+    return sample.records() >= settings.minRecords || !sample.mostlyFits();
+  }
+
+  /** Publishes a first plan from past traffic, if one is needed. */
+  void begin(Sample history, Instant now) {
+    history.describeMisfits().ifPresent(settings::warn);
+    if (standingPlans(history.summary()).isEmpty()) {
+      publish(firstPlan(history.summary()), history.summary(), history.misfits(), now);
+    }
+  }
+
+  /** Takes the traffic of the interval that has just ended. */
+  void observe(Sample interval, Instant now) {
+    interval.describeMisfits().ifPresent(settings::warn);
+    if (!interval.mostlyFits()) {
+      return;
+    }
+    List<Plan> standing = standingPlans(interval.summary());
+    if (standing.isEmpty()) {
+      if (hasCooledDown(now) || active.isEmpty()) {
+        publish(firstPlan(interval.summary()), interval.summary(), interval.misfits(), now);
+      }
+      return;
+    }
+    try {
+      tryToImprove(standing, interval, now);
+    } catch (RuntimeException e) {
+      // The caller offers this traffic again, and it must not count twice.
+      evidence.forget();
+      throw e;
+    }
+  }
+
+  private void tryToImprove(List<Plan> standing, Sample interval, Instant now) {
+    for (Stretches traffic : evidence.add(interval.summary())) {
+      if (improves(standing, traffic.second(), traffic.third())
+          && improves(standing, traffic.first(), traffic.second())
+          && hasCooledDown(now)) {
+        KeySummary recent = strategy.newSummary();
+        recent.merge(traffic.second());
+        recent.merge(traffic.third());
+        publish(replan(standing.get(0), recent), recent, interval.misfits(), now);
+        return;
+      }
+    }
+  }
+
+  /** The active plan and then the proposal, as far as they are plans of this strategy. */
+  private List<Plan> standingPlans(KeySummary traffic) {
+    Optional<Plan> before = active;
+    active = outlet.active();
+    if (!active.equals(before)) {
+      evidence.forget();
+    }
+    return Stream.concat(active.stream(), outlet.proposal().stream())
+        .filter(plan -> canStartFrom(plan, traffic))
+        .toList();
+  }
+
+  private boolean canStartFrom(Plan plan, KeySummary traffic) {
+    try {
+      replan(plan, traffic);
+      skew(plan, traffic);
+      return true;
+    } catch (PlanException | KeyException e) {
+      return false;
+    }
+  }
+
+  /** A hash that thin traffic cannot fault is left alone: balancing it would only copy noise. */
+  private Plan firstPlan(KeySummary traffic) {
+    if (!strategy.isRange()) {
+      Plan plain = strategy.plan();
+      if (skew(plain, traffic) <= 1 + FULLEST_BY_CHANCE * deviation(1, traffic)) {
+        return plain;
+      }
+    }
+    return strategy.plan(traffic);
+  }
+
+  /** Whether a plan for the earlier traffic would have served the later better than all these. */
+  private boolean improves(List<Plan> standing, KeySummary earlier, KeySummary later) {
+    double skew = standing.stream().mapToDouble(plan -> skew(plan, later)).min().orElseThrow();
+    double chance = SIGNIFICANT * deviation(skew, later);
+    return skew - chance > settings.threshold
+        && skew - skew(replan(standing.get(0), earlier), later) > Math.max(chance, MIN_GAIN * skew);
+  }
+
+  private Plan replan(Plan from, KeySummary traffic) {
+    return strategy.from(from).plan(traffic);
+  }
+
+  /** Skew over all the strategy's partitions, those that the plan leaves unused included. */
+  private double skew(Plan plan, KeySummary traffic) {
+    double largest = Arrays.stream(traffic.loads(plan, strategy.weight())).max().orElseThrow();
+    return largest * strategy.partitions() / (double) Math.max(1, traffic.total(strategy.weight()));
+  }
+
+  /** The standard deviation of a skew measured on this many independent records. */
+  private double deviation(double skew, KeySummary traffic) {
+    return Math.sqrt(skew * strategy.partitions() / (double) traffic.total(Weight.RECORDS));
+  }
+
+  private boolean hasCooledDown(Instant now) {
+    Instant since = now.minus(settings.coolDown);
+    return !published.isAfter(since) && !outlet.activeSince().orElse(Instant.MIN).isAfter(since);
+  }
+
+  private void publish(Plan plan, KeySummary traffic, long misfits, Instant now) {
+    SampledPlan sampled = new SampledPlan(plan, traffic, misfits, active, outlet.publish(plan));
+    published = now;
+    evidence.forget();
+    settings.announce(sampled);
+  }
+}
