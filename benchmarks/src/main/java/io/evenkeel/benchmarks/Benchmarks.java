@@ -2,6 +2,7 @@ package io.evenkeel.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.evenkeel.benchmarks.routing.Routing;
 import java.io.PrintStream;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -14,6 +15,7 @@ public final class Benchmarks {
   private static Map<String, Supplier<Suite>> suites() {
     Map<String, Supplier<Suite>> suites = new LinkedHashMap<>();
     // The suites run in this order.
+    suites.put("routing", Routing::new);
 
     return suites;
   }

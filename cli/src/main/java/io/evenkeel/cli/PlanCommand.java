@@ -79,7 +79,10 @@ final class PlanCommand implements Runnable {
             || (from.topic != null && strategy.keySpec().equals(KeySpec.SERIALIZED_KEY));
     try (KeySource source = from.open(namesKey ? strategy.keySpec() : null, how.weight, console)) {
       // The source fills in what was left open: a file's only column, and that its text is text.
-      plan(how.groupBy == null && previous == null ? strategy.withKey(source.keySpec()) : strategy, source, previous);
+      plan(
+          how.groupBy == null && previous == null ? strategy.withKey(source.keySpec()) : strategy,
+          source,
+          previous);
     }
   }
 

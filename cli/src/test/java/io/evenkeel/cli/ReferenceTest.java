@@ -34,7 +34,9 @@ class ReferenceTest {
         Evenkeel.commandLine(
             new Console(InputStream.nullInputStream(), unused, unused, Terminal.PLAIN, false));
     StringBuilder reference = new StringBuilder(section("Commands", "--help"));
-    evenkeel.getSubcommands().keySet()
+    evenkeel
+        .getSubcommands()
+        .keySet()
         .forEach(name -> reference.append(section(name, name + " --help")));
     return reference.toString();
   }

@@ -50,7 +50,9 @@ class TopicInputTest {
           };
       new TopicReader(new Broker(LocalKafka.shared().clientConfig()), topic.topic(), Span.ALL)
           .read(
-              TopicReader.Values.SKIP, writeMore, r -> seen.add(r.partition() * 1000L + r.offset()));
+              TopicReader.Values.SKIP,
+              writeMore,
+              r -> seen.add(r.partition() * 1000L + r.offset()));
     }
     assertThat(seen).isEqualTo(IntStream.range(0, 19_000).mapToObj(i -> (long) i).toList());
   }
@@ -146,7 +148,11 @@ class TopicInputTest {
         1200,
         i ->
             new ProducerRecord<>(
-                topic.topic(), i < 900 ? i % 3 : 2, start + i / 10 * 1000L, utf8("k"), new byte[1]));
+                topic.topic(),
+                i < 900 ? i % 3 : 2,
+                start + i / 10 * 1000L,
+                utf8("k"),
+                new byte[1]));
     assertThat(analyze(topic, "--last", 205).at("/records/perPartition")).hasToString("[0,0,205]");
     assertThat(analyze(topic, "--last", 600).at("/records/perPartition"))
         .hasToString("[100,100,400]");
