@@ -18,7 +18,11 @@ public enum KeyHash {
   /** Spark SQL's {@code repartition(n, columns)} and {@code bucketBy}. */
   SQL("sql"),
   /** Spark's {@code HashPartitioner} on the JVM; several columns are a Scala 2.13 tuple. */
-  RDD("rdd");
+  RDD("rdd"),
+  /** PySpark's {@code rdd.partitionBy} on Python 3.11 and later; several columns are a tuple. */
+  PYSPARK("pyspark"),
+  /** As {@link #PYSPARK} on Python 3.10, which hashes text, bytes and dates otherwise. */
+  PYSPARK_3_10("pyspark-3.10");
 
   private static final byte[] NO_BYTES = {};
 
@@ -62,6 +66,7 @@ public enum KeyHash {
       case KAFKA -> kafka(key);
       case SQL -> SqlHash.of(key);
       case RDD -> RddHash.of(key);
+      case PYSPARK, PYSPARK_3_10 -> python().of(key);
     };
   }
 
@@ -69,8 +74,10 @@ public enum KeyHash {
   public long hash(DataType type, long bits) {
     if (this == KAFKA) {
       return Murmur2.of(bits, Serialized.width(type));
+    } else if (this == SQL) {
+      return SqlHash.of(type, bits, SqlHash.SEED);
     }
-    return this == SQL ? SqlHash.of(type, bits, SqlHash.SEED) : RddHash.of(type, bits);
+    return this == RDD ? RddHash.of(type, bits) : python().of(type, bits);
   }
 
   /**
@@ -82,14 +89,20 @@ public enum KeyHash {
   public long hash(DataType type, byte[] bytes, @Nullable Object carrier) {
     if (this == KAFKA) {
       return Murmur2.of(bytes);
+    } else if (this == SQL) {
+      return SqlHash.of(bytes, SqlHash.SEED);
     }
-    return this == SQL ? SqlHash.of(bytes, SqlHash.SEED) : RddHash.of(type, bytes, carrier);
+    return this == RDD ? RddHash.of(type, bytes, carrier) : python().of(type, bytes, carrier);
   }
 
   /** The name that settings and plans use. */
   @Override
   public String toString() {
     return label;
+  }
+
+  private PySparkHash python() {
+    return this == PYSPARK ? PySparkHash.FROM_3_11 : PySparkHash.UP_TO_3_10;
   }
 
   private long kafka(Key key) {

@@ -6,6 +6,8 @@ import io.evenkeel.key.DataType;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.internals.FixedWidth;
+import java.time.temporal.Temporal;
+import java.util.Date;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +21,7 @@ final class RddHash {
 
   static int of(Key key) {
     if (key.size() == 1) {
-      return of(key.type(0), key.stored(0));
+      return column(key, 0);
     }
     if (key.size() > MAX_TUPLE) {
       throw new KeyException(
@@ -28,7 +30,7 @@ final class RddHash {
     }
     int hash = Murmur3.round(TUPLE_SEED, tupleName(key.size()));
     for (int i = 0; i < key.size(); i++) {
-      hash = Murmur3.round(hash, element(key.type(i), key.stored(i)));
+      hash = Murmur3.round(hash, element(key, i));
     }
     return Murmur3.finish(hash, key.size());
   }
@@ -58,32 +60,54 @@ final class RddHash {
     return hash;
   }
 
-  private static int of(@Nullable DataType type, @Nullable Object stored) {
+  private static int column(Key key, int column) {
+    DataType type = key.type(column);
+    Object stored = key.stored(column);
     if (type == null || stored == null) {
       return 0;
     }
     refuseUnstable(type);
-    if (stored instanceof Long bits) {
-      return of(type, bits.longValue());
+    Object original = key.original(column);
+    if (original instanceof Enum<?> constant) {
+      throw new KeyException(
+          ("The rdd hash cannot place the enum %s: its hashCode differs between JVMs. To hash its"
+                  + " name, declare the column a string in the key spec.")
+              .formatted(constant.getDeclaringClass().getName()));
+    } else if (original instanceof Number
+        || original instanceof Temporal
+        || original instanceof Date) {
+      // Spark sees the object itself, whose class, scale, zone and nanoseconds all count.
+      return original.hashCode();
+    } else if (stored instanceof Long bits) {
+      return of(type, bits);
     }
     return stored instanceof byte[] bytes ? of(type, bytes, null) : stored.hashCode();
   }
 
   /** Scala's {@code ##}, under which equal numbers of different types agree. */
-  private static int element(@Nullable DataType type, @Nullable Object stored) {
-    if (type == null || !(stored instanceof Long bits)) {
-      return of(type, stored);
+  private static int element(Key key, int column) {
+    DataType type = key.type(column);
+    if (type == null || !(key.stored(column) instanceof Long bits)) {
+      return column(key, column);
     }
     return switch (type.kind()) {
       case BIGINT -> integer(bits);
       case DOUBLE -> floating(Double.longBitsToDouble(bits));
-      case FLOAT -> floating(Float.intBitsToFloat(bits.intValue()));
-      default -> of(type, stored);
+      case FLOAT -> single(Float.intBitsToFloat(bits.intValue()));
+      default -> column(key, column);
     };
   }
 
   private static int integer(long value) {
     return value == (int) value ? (int) value : Long.hashCode(value);
+  }
+
+  /** Scala tries an int first, and in single precision the largest int equals 2^31. */
+  private static int single(float value) {
+    if (value == (float) (int) value) {
+      return (int) value;
+    }
+    return Float.isNaN(value) ? Float.hashCode(value) : floating(value);
   }
 
   private static int floating(double value) {

@@ -28,6 +28,12 @@ public record Column(
 
   public Column {
     path = List.copyOf(path);
+    if (source == Source.VALUE && path.isEmpty()) {
+      throw new KeyException("A column of the record value names a field, as value.id does.");
+    }
+    if (source == Source.SERIALIZED_KEY && !(path.isEmpty() && DataType.BINARY.equals(type))) {
+      throw new KeyException("The serialized key is binary and has no fields.");
+    }
   }
 
   /** This column with the given type. */

@@ -2,9 +2,11 @@ package io.evenkeel.key;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The type of a key column. The names are Spark SQL's, with {@code uuid} added. Immutable. */
@@ -80,6 +82,13 @@ public final class DataType {
 
   /** A struct, which can be hashed but not ranged. */
   public static DataType struct(List<Field> fields) {
+    Set<String> names = new HashSet<>();
+    for (Field field : fields) {
+      if (!names.add(field.name())) {
+        throw new KeyException(
+            "A struct has two fields named " + KeySpecParser.quote(field.name()) + "; keep one.");
+      }
+    }
     return new DataType(Kind.STRUCT, 0, 0, List.copyOf(fields));
   }
 
@@ -124,11 +133,12 @@ public final class DataType {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof DataType that
-        && kind == that.kind
-        && precision == that.precision
-        && scale == that.scale
-        && fields.equals(that.fields);
+    return this == other
+        || (other instanceof DataType that
+            && kind == that.kind
+            && precision == that.precision
+            && scale == that.scale
+            && fields.equals(that.fields));
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.evenkeel.key;
 import static java.util.stream.Collectors.joining;
 
 import io.evenkeel.key.internals.Cells;
+import io.evenkeel.key.internals.Records;
 import io.evenkeel.key.internals.Values;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -21,10 +22,17 @@ public final class Key implements Comparable<Key> {
   private final KeySpec spec;
   private final @Nullable DataType[] types;
   private final @Nullable Object[] values;
+  private final @Nullable Object @Nullable [] originals;
   private final boolean absent;
   private volatile byte @Nullable [] sortable;
 
-  Key(KeySpec spec, @Nullable DataType[] types, @Nullable Object[] values, boolean absent) {
+  Key(
+      KeySpec spec,
+      @Nullable DataType[] types,
+      @Nullable Object[] values,
+      @Nullable Object @Nullable [] originals,
+      boolean absent) {
+    this.originals = originals;
     this.spec = spec;
     this.types = types;
     this.values = values;
@@ -36,19 +44,21 @@ public final class Key implements Comparable<Key> {
     requireOnePerColumn(spec, values.length);
     @Nullable DataType[] types = new DataType[values.length];
     @Nullable Object[] stored = new Object[values.length];
+    @Nullable Object[] originals = new Object[values.length];
     boolean allNull = true;
     for (int i = 0; i < values.length; i++) {
       Column column = spec.columns().get(i);
-      Object value = values[i] instanceof byte[] bytes ? bytes.clone() : values[i];
+      Object value = values[i] instanceof byte[] bytes ? bytes.clone() : Records.unwrap(values[i]);
       types[i] = column.type();
       if (value != null) {
         DataType type = Values.typeOf(column, value);
         types[i] = type;
         stored[i] = Values.store(column, type, value);
+        originals[i] = value;
         allNull = false;
       }
     }
-    return new Key(spec, types, stored, allNull && !spec.readsValue());
+    return new Key(spec, types, stored, originals, allNull && !spec.readsValue());
   }
 
   /**
@@ -92,6 +102,13 @@ public final class Key implements Comparable<Key> {
    */
   public @Nullable Object stored(int column) {
     return values[column];
+  }
+
+  /** The object that gave a column its type; null if the spec declares one. */
+  public @Nullable Object original(int column) {
+    return originals == null || spec.columns().get(column).type() != null
+        ? null
+        : originals[column];
   }
 
   /** Whether the record had no key at all, and the spec reads nothing else. */

@@ -3,6 +3,7 @@ package io.evenkeel.key;
 import static java.util.Map.entry;
 
 import io.evenkeel.key.Column.Source;
+import io.evenkeel.key.internals.Values;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -237,12 +238,10 @@ final class KeySpecParser {
   }
 
   private KeyException expected(String what) {
-    String found =
-        at == text.length()
-            ? "the end"
-            : "'" + text.substring(at, Math.max(wordEnd(), at + 1)) + "'";
+    int end = Math.min(Math.max(wordEnd(), at + 1), text.length());
+    String found = at == end ? "the end" : "'" + Values.clip(text.substring(at, end), 60) + "'";
     return new KeyException(
         "Cannot read the key spec \"%s\": expected %s at character %d, but found %s."
-            .formatted(text, what, at + 1, found));
+            .formatted(Values.clip(text, 400), what, at + 1, found));
   }
 }

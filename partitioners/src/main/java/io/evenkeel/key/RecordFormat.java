@@ -29,4 +29,12 @@ public interface RecordFormat {
    * {@link #MISSING}.
    */
   @Nullable Object field(Object record, String name);
+
+  /**
+   * The record's struct type if a schema or a class gives it; null to have it inferred from the
+   * values.
+   */
+  default @Nullable DataType typeOf(Object record) {
+    return null;
+  }
 }

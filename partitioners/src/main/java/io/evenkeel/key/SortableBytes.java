@@ -51,7 +51,7 @@ public final class SortableBytes {
         values[i] = readValue(in, Objects.requireNonNull(types[i]), column.descending() ? -1 : 0);
       }
     }
-    return new Key(spec, types, values, false);
+    return new Key(spec, types, values, null, false);
   }
 
   /** Replaces the contents with this key. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
+import io.evenkeel.key.KeyException;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -27,6 +28,7 @@ public final class Cells {
   /** A cell, to be read as whatever type its column has. */
   public record Text(String text) {}
 
+  private static final int MAX_DECIMAL_LENGTH = 1000;
   private static final Pattern HEX = Pattern.compile("0x\\p{XDigit}*");
   private static final Pattern UUID_TEXT =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
@@ -56,7 +58,7 @@ public final class Cells {
         case TINYINT, SMALLINT, INT, BIGINT -> Long.valueOf(text.strip());
         case FLOAT -> Float.valueOf(floating(text));
         case DOUBLE -> Double.valueOf(floating(text));
-        case DECIMAL -> new BigDecimal(text.strip());
+        case DECIMAL -> decimal(text.strip());
         case DATE -> LocalDate.parse(text.strip());
         case TIME -> LocalTime.parse(text.strip());
         case TIMESTAMP -> {
@@ -66,7 +68,8 @@ public final class Cells {
         }
         case TIMESTAMP_NTZ -> local(TIMESTAMP.parse(text.strip()));
         case UUID -> uuid(text.strip());
-        case STRUCT, ARRAY -> Objects.requireNonNullElse(Json.parse(Values.bytes(text)), text);
+        case STRUCT, ARRAY ->
+            Objects.requireNonNullElse(KeyJson.value(type, Json.parse(Values.bytes(text))), text);
       };
     } catch (IllegalArgumentException | DateTimeException e) {
       throw Values.mismatch(column, type, text);
@@ -91,12 +94,27 @@ public final class Cells {
     return stored.toString();
   }
 
+  static byte[] parseHex(String digits) {
+    if (!isHex("0x" + digits)) {
+      throw new KeyException("\"" + Values.clip(digits, 60) + "\" is not pairs of hex digits.");
+    }
+    return HexFormat.of().parseHex(digits);
+  }
+
   static boolean isUtf8(byte[] bytes) {
     return Arrays.equals(new String(bytes, UTF_8).getBytes(UTF_8), bytes);
   }
 
   private static boolean isHex(String text) {
     return text.length() % 2 == 0 && HEX.matcher(text).matches();
+  }
+
+  /** Reading digits takes time that grows with their square. */
+  private static BigDecimal decimal(String text) {
+    if (text.length() > MAX_DECIMAL_LENGTH) {
+      throw new IllegalArgumentException("too long");
+    }
+    return new BigDecimal(text);
   }
 
   private static boolean bool(String text) {

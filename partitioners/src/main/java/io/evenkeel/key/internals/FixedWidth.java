@@ -18,6 +18,7 @@ import java.util.Date;
  */
 public final class FixedWidth {
   private static final long MICROS_PER_SECOND = 1_000_000;
+  private static final long NANOS_PER_SECOND = 1_000_000_000;
 
   private FixedWidth() {}
 
@@ -74,7 +75,7 @@ public final class FixedWidth {
     } else if (value instanceof LocalDateTime local) {
       return micros(local.toEpochSecond(ZoneOffset.UTC), local.getNano());
     } else if (value instanceof LocalTime time) {
-      return time.toNanoOfDay();
+      return time.toNanoOfDay() / 1_000 * 1_000; // Spark keeps microseconds.
     } else if (value instanceof OffsetDateTime time) {
       return micros(time.toEpochSecond(), time.getNano());
     } else if (value instanceof ZonedDateTime time) {
@@ -87,7 +88,7 @@ public final class FixedWidth {
     return temporalBits(column, type, ((Date) value).toInstant());
   }
 
-  private static boolean isInteger(Object value) {
+  static boolean isInteger(Object value) {
     return value instanceof Long
         || value instanceof Integer
         || value instanceof Short
@@ -103,12 +104,21 @@ public final class FixedWidth {
     };
   }
 
-  private static long micros(long seconds, int nanos) {
+  /**
+   * An instant in whole units since 1970, rounded down.
+   *
+   * @throws ArithmeticException if a long cannot hold it
+   */
+  public static long sinceEpoch(long seconds, int nanos, long unitsPerSecond) {
     // Borrowing a second keeps the earliest instants from overflowing on the way.
     long borrow = seconds < 0 ? 1 : 0;
     return Math.addExact(
-        Math.multiplyExact(seconds + borrow, MICROS_PER_SECOND),
-        nanos / 1_000 - borrow * MICROS_PER_SECOND);
+        Math.multiplyExact(seconds + borrow, unitsPerSecond),
+        nanos / (NANOS_PER_SECOND / unitsPerSecond) - borrow * unitsPerSecond);
+  }
+
+  private static long micros(long seconds, int nanos) {
+    return sinceEpoch(seconds, nanos, MICROS_PER_SECOND);
   }
 
   private static Instant instant(long micros) {

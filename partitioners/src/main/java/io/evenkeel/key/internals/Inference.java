@@ -22,21 +22,21 @@ import org.jspecify.annotations.Nullable;
 
 /** The type that Spark gives a Java value, for columns that declare none. */
 final class Inference {
-  private static final DataType BIG_DECIMAL = DataType.decimal(38, 18);
-  private static final DataType BIG_INTEGER = DataType.decimal(38, 0);
+  static final DataType BIG_DECIMAL = DataType.decimal(38, 18);
+  static final DataType BIG_INTEGER = DataType.decimal(38, 0);
   private static final int MAX_NESTING = 32;
 
   private Inference() {}
 
   static DataType typeOf(Column column, Object value, int nesting) {
-    if (value instanceof String || value instanceof Cells.Text) {
+    if (value instanceof String || value instanceof Cells.Text || value instanceof Json.Text) {
       return DataType.STRING;
+    } else if (value instanceof TypedValue typed) {
+      return typed.type();
     }
     DataType fixed = fixedWidthType(value);
     if (fixed != null) {
       return fixed;
-    } else if (value instanceof TypedValue typed) {
-      return typed.type();
     } else if (value instanceof UUID) {
       return DataType.UUID;
     } else if (value instanceof BigDecimal) {
@@ -101,12 +101,16 @@ final class Inference {
   private static DataType struct(Column column, Object record, int nesting) {
     RecordFormat format = Records.formatOf(record);
     if (format == null) {
-      throw cannotType(column, record, "no one Spark type matches it");
+      throw cannotType(column, record, "no one Spark type matches it" + notByHashCode(record));
+    }
+    DataType known = format.typeOf(record);
+    if (known != null) {
+      return known;
     }
     if (record instanceof Map<?, ?>
         || record instanceof Json.Members
         || (format instanceof ObjectFormat object && !object.isOrdered())) {
-      throw cannotType(column, record, "its fields are in no fixed order");
+      throw cannotType(column, record, "its fields are in no fixed order" + notByHashCode(record));
     }
     List<DataType.Field> fields = new ArrayList<>();
     for (String name : format.fieldNames(record)) {
@@ -117,9 +121,16 @@ final class Inference {
     return DataType.struct(fields);
   }
 
+  private static String notByHashCode(Object value) {
+    return value instanceof Json.Members || value instanceof Json.Numeral
+        ? ""
+        : ", and its hashCode may differ between JVMs";
+  }
+
   private static KeyException cannotType(Column column, Object value, String reason) {
     return new KeyException(
-        "Column %s has no type, and %s does not give one: %s. Name the columns and their types in the key spec."
+        ("Column %s has no type, and %s does not give one: %s. Name the columns and their types"
+                + " in the key spec.")
             .formatted(column.name(), Values.describe(value), reason));
   }
 }

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,9 @@ public final class Json {
 
   /** A JSON number, kept as written until a column's type says how to read it. */
   public record Numeral(String text) {}
+
+  /** A JSON string in a record, kept apart from other text since it may stand for binary. */
+  public record Text(String text) {}
 
   private static final JsonFactory FACTORY =
       JsonFactory.builder()
@@ -43,8 +47,17 @@ public final class Json {
    * @throws IllegalArgumentException saying what is wrong and where
    */
   public static @Nullable Object parse(byte[] json) {
+    return parse(json, text -> text);
+  }
+
+  /** As {@link #parse(byte[])}, for a record's key or value: each string is a {@link Text}. */
+  static @Nullable Object parseRecord(byte[] json) {
+    return parse(json, Text::new);
+  }
+
+  private static @Nullable Object parse(byte[] json, Function<String, Object> strings) {
     try (JsonParser parser = FACTORY.createParser(json)) {
-      Object value = read(parser, parser.nextToken());
+      Object value = read(parser, parser.nextToken(), strings);
       if (parser.nextToken() != null) {
         throw new JsonParseException(parser, "More follows the value");
       }
@@ -58,30 +71,24 @@ public final class Json {
     }
   }
 
-  /** The JSON object in these bytes if it has a field that a column starts with; else null. */
-  public static @Nullable Members objectWithAny(byte[] json, List<Column> columns) {
-    if (!isBraced(json)) {
-      return null;
-    }
-    try {
-      return parse(json) instanceof Members object && hasAny(object, columns) ? object : null;
-    } catch (IllegalArgumentException notJson) {
-      return null;
-    }
-  }
-
-  /**
-   * Whether the bytes start with an opening brace and end, but for white space, in a closing one.
-   */
+  /** Whether the bytes, but for white space around them, are enclosed in braces. */
   public static boolean isBraced(byte[] bytes) {
-    if (bytes.length == 0 || bytes[0] != '{') {
+    int first = 0;
+    while (first < bytes.length && isSpace(bytes[first])) {
+      first++;
+    }
+    if (first == bytes.length || bytes[first] != '{') {
       return false;
     }
     int last = bytes.length - 1;
-    while (Character.isWhitespace(bytes[last])) {
+    while (isSpace(bytes[last])) {
       last--;
     }
     return bytes[last] == '}';
+  }
+
+  private static boolean isSpace(byte b) {
+    return b <= ' ' && (b == ' ' || b == '\n' || b == '\r' || b == '\t');
   }
 
   static boolean hasAny(Members object, List<Column> columns) {
@@ -126,7 +133,8 @@ public final class Json {
     }
   }
 
-  private static @Nullable Object read(JsonParser in, @Nullable JsonToken token)
+  private static @Nullable Object read(
+      JsonParser in, @Nullable JsonToken token, Function<String, Object> strings)
       throws IOException {
     if (token == null) {
       throw new JsonParseException(in, "There is no value");
@@ -135,21 +143,21 @@ public final class Json {
       case START_OBJECT -> {
         Map<String, @Nullable Object> members = new LinkedHashMap<>();
         for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
-          members.put(name, read(in, in.nextToken()));
+          members.put(name, read(in, in.nextToken(), strings));
         }
         yield new Members(members);
       }
       case START_ARRAY -> {
         List<@Nullable Object> elements = new ArrayList<>();
         for (JsonToken next = in.nextToken(); next != JsonToken.END_ARRAY; next = in.nextToken()) {
-          elements.add(read(in, next));
+          elements.add(read(in, next, strings));
         }
         yield elements;
       }
       case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> new Numeral(in.getText());
       case VALUE_TRUE, VALUE_FALSE -> in.getBooleanValue();
       case VALUE_NULL -> null;
-      default -> in.getText();
+      default -> strings.apply(in.getText());
     };
   }
 }

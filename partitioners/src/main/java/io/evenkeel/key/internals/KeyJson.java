@@ -91,7 +91,7 @@ public final class KeyJson {
     return new Json.Members(fields);
   }
 
-  private static @Nullable Object value(DataType type, @Nullable Object tree) {
+  static @Nullable Object value(DataType type, @Nullable Object tree) {
     if (tree instanceof String text) {
       return new Cells.Text(text);
     } else if (tree instanceof List<?> elements && type.kind() == DataType.Kind.ARRAY) {
@@ -106,7 +106,7 @@ public final class KeyJson {
       return values;
     } else if (tree instanceof Json.Members object
         && object.byName().get("hex") instanceof String hex) {
-      return HexFormat.of().parseHex(hex);
+      return Cells.parseHex(hex);
     }
     return tree;
   }

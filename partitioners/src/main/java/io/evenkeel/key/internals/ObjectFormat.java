@@ -1,5 +1,6 @@
 package io.evenkeel.key.internals;
 
+import io.evenkeel.key.DataType;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.RecordFormat;
 import io.evenkeel.key.TypedValue;
@@ -29,6 +30,7 @@ final class ObjectFormat implements RecordFormat {
           Bytes.class,
           TypedValue.class,
           Json.Numeral.class,
+          Json.Text.class,
           Cells.Text.class);
 
   private interface Accessor {
@@ -37,10 +39,12 @@ final class ObjectFormat implements RecordFormat {
 
   private final Class<?> owner;
   private final Map<String, Accessor> accessors;
+  private final @Nullable DataType type;
 
   private ObjectFormat(Class<?> owner, Map<String, Accessor> accessors) {
     this.owner = owner;
     this.accessors = accessors;
+    this.type = DeclaredTypes.of(owner);
   }
 
   static Optional<RecordFormat> of(Class<?> type) {
@@ -76,6 +80,11 @@ final class ObjectFormat implements RecordFormat {
       Throwable cause = e.getCause() == null ? e : e.getCause();
       throw new KeyException("Cannot read %s of %s: %s".formatted(name, owner.getName(), cause), e);
     }
+  }
+
+  @Override
+  public @Nullable DataType typeOf(Object record) {
+    return type;
   }
 
   private static Map<String, Accessor> components(Class<?> type) {

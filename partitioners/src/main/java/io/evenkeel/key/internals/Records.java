@@ -1,13 +1,17 @@
 package io.evenkeel.key.internals;
 
 import io.evenkeel.key.Column;
+import io.evenkeel.key.DataType;
+import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.RecordFormat;
+import io.evenkeel.key.TypedValue;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /** Reaches into anything that has named fields. */
@@ -32,8 +36,14 @@ public final class Records {
 
   /** The value inside any wrappers, such as a window or Avro's text. */
   public static @Nullable Object unwrap(@Nullable Object object) {
-    if (object == null || object instanceof String || object instanceof byte[]) {
+    if (object == null
+        || object instanceof String
+        || object instanceof byte[]
+        || object instanceof Number
+        || object instanceof TypedValue) {
       return object;
+    } else if (object instanceof Optional<?> optional) {
+      return unwrap(optional.orElse(null));
     }
     RecordFormat format = formatOf(object);
     Object inner = format == null ? object : format.unwrap(object);
@@ -47,6 +57,9 @@ public final class Records {
 
   /** The unwrapped value at the end of the column's path, or null if anything on the way is. */
   public static @Nullable Object follow(@Nullable Object root, Column column) {
+    if (root instanceof Key && !column.path().isEmpty()) {
+      return field(root, KeyFormat.nameOf(column), column);
+    }
     Object at = root;
     List<String> path = column.path();
     for (int i = 0; i < path.size() && at != null; i++) {
@@ -60,6 +73,9 @@ public final class Records {
   }
 
   static @Nullable Object field(Object record, String name, Column column) {
+    if (record instanceof TypedValue typed && typed.type().kind() == DataType.Kind.STRUCT) {
+      return field(typed.value(), name, column);
+    }
     RecordFormat format = formatOf(record);
     if (format == null) {
       throw new KeyException(
@@ -73,7 +89,7 @@ public final class Records {
       if (spelt == null && !(record instanceof Json.Members)) {
         throw new KeyException(
             "Column %s is not in the record: %s has the fields %s. Change the key spec."
-                .formatted(column.name(), Values.describe(record), names));
+                .formatted(column.name(), Values.describe(record), list(names)));
       }
       value = spelt == null ? null : format.field(record, spelt);
     }
@@ -81,7 +97,7 @@ public final class Records {
   }
 
   /** The name itself, or else the only one that differs from it in case, as Spark resolves it. */
-  static @Nullable String match(Collection<String> names, String name) {
+  public static @Nullable String match(Collection<String> names, String name) {
     if (names.contains(name)) {
       return name;
     }
@@ -89,11 +105,16 @@ public final class Records {
     return alike.size() == 1 ? alike.get(0) : null;
   }
 
+  /** Field names for an error message; in a map or in JSON they are a user's data. */
+  static String list(Collection<String> names) {
+    return Values.clip(names.toString(), 400);
+  }
+
   private static Optional<RecordFormat> builtIn(Class<?> type) {
     if (type == Json.Members.class || Map.class.isAssignableFrom(type)) {
       return Optional.of(new MapFormat());
     }
-    return ObjectFormat.of(type);
+    return type == Key.class ? Optional.of(new KeyFormat()) : ObjectFormat.of(type);
   }
 
   private static final class MapFormat implements RecordFormat {
@@ -110,7 +131,8 @@ public final class Records {
     @Override
     public @Nullable Object field(Object record, String name) {
       Map<?, ?> map = map(record);
-      Object value = map.get(name);
+      // A sorted map would compare the name with keys of another class.
+      Object value = map instanceof SortedMap ? null : map.get(name);
       if (value != null) {
         return value;
       }

@@ -87,7 +87,11 @@ public final class ScalarReader {
       return bytes.length == numberWidth && !Json.isBraced(bytes) ? declared : null;
     }
     DataType own = key == null ? null : Inference.fixedWidthType(key);
-    return own == null || declared == null ? own : declared;
+    if (own == null || declared != null) {
+      return own == null ? null : declared;
+    }
+    // The bits of a date or a time do not say which class it had, and the rdd hash asks.
+    return Serialized.hasSerializer(own) ? own : null;
   }
 
   /** The bits of a key for which {@link #numberType} had an answer. */

@@ -11,7 +11,6 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.List;
 import java.util.UUID;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
@@ -105,32 +104,6 @@ public final class Serialized {
         : new Cells.Text(new String(bytes, UTF_8));
   }
 
-  /** The JSON that holds these columns. */
-  public static Object json(List<Column> columns, byte[] bytes) {
-    Column first = columns.get(0);
-    refuseFramed(first, bytes);
-    Object json;
-    try {
-      json = Json.parse(bytes);
-    } catch (IllegalArgumentException e) {
-      throw new KeyException(
-          "Column %s expects a record, but found bytes that are not JSON. Name a deserializer (%s)."
-              .formatted(first.name(), setting(first)),
-          e);
-    }
-    if (json instanceof Json.Members object
-        && !first.path().isEmpty()
-        && !Json.hasAny(object, columns)) {
-      throw new KeyException(
-          "Column %s is not in the record: the JSON has the fields %s. Change the key spec."
-              .formatted(first.name(), object.byName().keySet()));
-    }
-    if (json == null) {
-      throw Values.mismatch(first, "a record", "null");
-    }
-    return json;
-  }
-
   /** Whether Kafka has a serializer that writes this type in a fixed number of bytes. */
   static boolean hasSerializer(DataType type) {
     return type.kind().compareTo(DataType.Kind.DOUBLE) <= 0;
@@ -151,7 +124,7 @@ public final class Serialized {
     return bytes.length > 4 && (bytes[0] == 0 || (bytes[0] == 1 && bytes.length > 16));
   }
 
-  private static void refuseFramed(Column column, byte[] bytes) {
+  static void refuseFramed(Column column, byte[] bytes) {
     DataType type = column.type();
     if (looksFramed(bytes)) {
       throw new KeyException(
@@ -162,7 +135,7 @@ public final class Serialized {
     }
   }
 
-  private static String setting(Column column) {
+  static String setting(Column column) {
     return column.source() == Column.Source.VALUE
         ? "evenkeel.value.deserializer"
         : "evenkeel.key.deserializer";

@@ -11,8 +11,11 @@ import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Values {
   private static final int QUOTED_LENGTH = 60;
+  private static final Set<String> NOT_FINITE =
+      Set.of("NaN", "Infinity", "+Infinity", "-Infinity", "INF", "+INF", "-INF");
 
   private Values() {}
 
@@ -38,11 +43,9 @@ public final class Values {
   /** The stored form of a value of this type, which is the column's or that of a part of it. */
   public static Object store(Column column, DataType type, Object value) {
     if (value instanceof TypedValue typed) {
-      boolean text = typed.type().kind() == Kind.STRING;
-      if (text && type.kind() != Kind.STRING && typed.value() instanceof byte[] utf8) {
-        return store(column, type, new String(utf8, UTF_8));
-      }
-      return store(column, type, typed.value());
+      return storeTyped(column, type, typed);
+    } else if (value instanceof Json.Text text) {
+      return store(column, type, fromJson(column, type, text.text()));
     } else if (value instanceof Cells.Text cell) {
       return store(column, type, Cells.parse(column, type, cell.text()));
     } else if (value instanceof Json.Numeral number && isNumeric(type)) {
@@ -56,7 +59,7 @@ public final class Values {
         switch (type.kind()) {
           case STRING -> string(value);
           case BINARY -> Serialized.bytesOf(value, null);
-          case UUID -> value instanceof UUID ? value : null;
+          case UUID -> uuid(value);
           case DECIMAL -> decimal(column, type, value);
           case ARRAY -> array(column, type, value);
           default -> struct(column, type, value);
@@ -65,6 +68,30 @@ public final class Values {
       throw mismatch(column, type, value);
     }
     return stored;
+  }
+
+  private static Object storeTyped(Column column, DataType type, TypedValue typed) {
+    DataType own = typed.type();
+    Object value = typed.value();
+    if (value instanceof Long bits && own.isFixedWidth()) {
+      return own.kind() == type.kind() ? bits : store(column, type, FixedWidth.toJava(own, bits));
+    } else if (value instanceof byte[] utf8 && own.kind() == Kind.STRING) {
+      return type.kind() == Kind.STRING ? utf8 : store(column, type, new String(utf8, UTF_8));
+    }
+    return store(column, type, value);
+  }
+
+  /** JSON has only strings for binary, in Base64, and for the numbers that are not finite. */
+  private static Object fromJson(Column column, DataType type, String text) {
+    if (type.kind() == Kind.BINARY) {
+      try {
+        return Base64.getDecoder().decode(text);
+      } catch (IllegalArgumentException e) {
+        throw mismatch(column, "binary in Base64", text);
+      }
+    }
+    boolean floating = type.kind() == Kind.FLOAT || type.kind() == Kind.DOUBLE;
+    return floating && NOT_FINITE.contains(text) ? new Cells.Text(text) : text;
   }
 
   /** A stored string, UUID or binary value as bytes: UTF-8 text for the first two. */
@@ -125,6 +152,8 @@ public final class Values {
       return bytes.length + " bytes";
     } else if (value instanceof Json.Numeral number) {
       return "the JSON number " + clip(number.text());
+    } else if (value instanceof Json.Text text) {
+      return "the JSON string \"" + clip(text.text()) + "\"";
     } else if (value instanceof Json.Members) {
       return "a JSON object";
     } else if (value instanceof TypedValue typed) {
@@ -140,9 +169,14 @@ public final class Values {
     return value instanceof Number ? clip(value.toString()) + " (" + javaType + ")" : javaType;
   }
 
-  private static String clip(String text) {
-    String start = text.length() > QUOTED_LENGTH ? text.substring(0, QUOTED_LENGTH) + "..." : text;
+  /** The start of a user's text, with no control characters, for an error message. */
+  public static String clip(String text, int length) {
+    String start = text.length() > length ? text.substring(0, length) + "..." : text;
     return start.replaceAll("\\p{Cc}", "?");
+  }
+
+  private static String clip(String text) {
+    return clip(text, QUOTED_LENGTH);
   }
 
   private static boolean isNumeric(DataType type) {
@@ -166,7 +200,19 @@ public final class Values {
     }
     return value instanceof CharSequence || value instanceof UUID || value instanceof Character
         ? value.toString()
-        : null;
+        : Serialized.bytesOf(value, null);
+  }
+
+  private static @Nullable Object uuid(Object value) {
+    if (value instanceof UUID) {
+      return value;
+    }
+    byte[] bytes = Serialized.bytesOf(value, null);
+    if (bytes == null || bytes.length != 2 * Long.BYTES) {
+      return null;
+    }
+    ByteBuffer halves = ByteBuffer.wrap(bytes);
+    return new UUID(halves.getLong(0), halves.getLong(Long.BYTES));
   }
 
   private static @Nullable BigDecimal decimal(Column column, DataType type, Object value) {
@@ -175,7 +221,7 @@ public final class Values {
       number = decimal;
     } else if (value instanceof BigInteger integer) {
       number = new BigDecimal(integer);
-    } else if (value instanceof Long || value instanceof Integer) {
+    } else if (FixedWidth.isInteger(value)) {
       number = BigDecimal.valueOf(((Number) value).longValue());
     } else {
       return null;
@@ -191,7 +237,7 @@ public final class Values {
     if (rounded.precision() > type.precision()) {
       return null;
     }
-    // With no declared scale the value keeps its own, on which Java's hashCode depends.
+    // Python hashes a number exactly, so one that nobody asked to round keeps its digits.
     return column.type() == null && integerDigits >= -type.scale() ? number : rounded;
   }
 
