@@ -1,11 +1,17 @@
 package io.evenkeel.avro;
 
+import io.evenkeel.key.Column;
+import io.evenkeel.key.RecordFormat;
+import io.evenkeel.key.internals.Records;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.Conversions;
 import org.apache.avro.Schema;
@@ -94,7 +100,8 @@ final class ApacheAvro extends AvroLibrary {
     if (own.equals(wanted)) {
       return asItIs;
     }
-    Reader resolving = bodies(own, new GenericDatumReader<>(own, wanted, genericData(wanted)));
+    GenericData plain = new GenericData().setFastReaderEnabled(false);
+    Reader resolving = bodies(own, new GenericDatumReader<>(own, wanted, plain));
     Writer resolved = writer(wanted);
     return (datum, out) -> {
       ByteArrayOutputStream body = new ByteArrayOutputStream();
@@ -111,11 +118,48 @@ final class ApacheAvro extends AvroLibrary {
       return bodies(
           schema, specific(schema, name == null ? SpecificData.getClassName(schema) : name));
     }
-    GenericData data = genericData(schema);
-    if (settings.convertsLogicalTypes()) {
-      converting(data);
+    GenericData data = new GenericData();
+    return bodies(
+        schema, generic(schema, schema, settings.convertsLogicalTypes() ? converting(data) : data));
+  }
+
+  @Override
+  Reader reader(RegisteredSchema registered, List<Column> columns) {
+    Schema schema = parse(registered);
+    Reader raw = bodies(schema, generic(schema, project(schema, columns), new GenericData()));
+    if (schema.getType() == Schema.Type.RECORD) {
+      return raw;
     }
-    return bodies(schema, new GenericDatumReader<>(schema, schema, data));
+    // A bare Long cannot say that it is a timestamp, so the schema is applied here.
+    ApacheValues.Mapping mapping = ApacheValues.of(schema, new ApacheTypes());
+    return (frame, offset) -> mapping.readNullable(raw.read(frame, offset));
+  }
+
+  @Override
+  RecordFormat records() {
+    return new ApacheRecords();
+  }
+
+  /** The record with only the fields that the columns start with; whole if any has none. */
+  private static Schema project(Schema schema, List<Column> columns) {
+    if (schema.getType() != Schema.Type.RECORD) {
+      return schema;
+    }
+    List<String> names = schema.getFields().stream().map(Schema.Field::name).toList();
+    Set<String> wanted = new HashSet<>();
+    for (Column column : columns) {
+      String name = column.path().isEmpty() ? null : Records.match(names, column.path().get(0));
+      if (name == null) {
+        return schema;
+      }
+      wanted.add(name);
+    }
+    List<Schema.Field> fields =
+        schema.getFields().stream()
+            .filter(field -> wanted.contains(field.name()))
+            .map(field -> new Schema.Field(field.name(), field.schema()))
+            .toList();
+    return Schema.createRecord(schema.getName(), null, schema.getNamespace(), false, fields);
   }
 
   private static Reader bodies(Schema schema, DatumReader<Object> reader) {
@@ -152,13 +196,24 @@ final class ApacheAvro extends AvroLibrary {
    * Avro's fast reader builds whatever class a schema's {@code java-class} property names. Nobody
    * who can register a schema should have that power, so such a schema gets the plain reader.
    */
-  private static GenericData genericData(Schema schema) {
-    String json = schema.toString();
-    return new GenericData()
-        .setFastReaderEnabled(!json.contains("java-class") && !json.contains("java-key-class"));
+  private static DatumReader<Object> generic(Schema written, Schema wanted, GenericData data) {
+    if (namesClass(written)) {
+      return new GenericDatumReader<>(written, wanted, data.setFastReaderEnabled(false));
+    }
+    try {
+      return data.getFastReaderBuilder().createDatumReader(written, wanted);
+    } catch (IOException | RuntimeException e) {
+      throw new SerializationException(
+          "Avro cannot read schema " + written.getFullName() + ": " + e.getMessage(), e);
+    }
   }
 
-  private static GenericData converting(GenericData data) {
+  private static boolean namesClass(Schema schema) {
+    String json = schema.toString();
+    return json.contains("java-class") || json.contains("java-key-class");
+  }
+
+  static GenericData converting(GenericData data) {
     data.addLogicalTypeConversion(new Conversions.DecimalConversion());
     data.addLogicalTypeConversion(new Conversions.UUIDConversion());
     data.addLogicalTypeConversion(new TimeConversions.DateConversion());
@@ -168,6 +223,12 @@ final class ApacheAvro extends AvroLibrary {
     data.addLogicalTypeConversion(new TimeConversions.TimestampMicrosConversion());
     data.addLogicalTypeConversion(new TimeConversions.LocalTimestampMillisConversion());
     data.addLogicalTypeConversion(new TimeConversions.LocalTimestampMicrosConversion());
+    try {
+      data.addLogicalTypeConversion(new TimeConversions.TimestampNanosConversion());
+      data.addLogicalTypeConversion(new TimeConversions.LocalTimestampNanosConversion());
+    } catch (NoClassDefFoundError beforeAvro112) {
+      // Such fields stay plain longs.
+    }
     return data;
   }
 

@@ -1,7 +1,10 @@
 package io.evenkeel.avro;
 
+import io.evenkeel.key.Column;
+import io.evenkeel.key.internals.ColumnDeserializer;
 import java.io.EOFException;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -24,15 +27,16 @@ import org.jspecify.annotations.Nullable;
  * that stays unreachable throws {@link TimeoutException}, and one that refuses the credentials
  * {@link AuthenticationException} or {@link AuthorizationException}.
  */
-public final class AvroDeserializer<T> implements Deserializer<T> {
-  private record Use(@Nullable String topic, SchemaId id) {}
+public final class AvroDeserializer<T> implements Deserializer<T>, ColumnDeserializer {
+  private record Setup(SerdeSettings settings, SchemaRegistry registry, AvroLibrary avro) {}
 
-  private record Setup(
-      SerdeSettings settings,
-      SchemaRegistry registry,
-      AvroLibrary avro,
-      Memo<Use, AvroLibrary.Reader> known) {}
+  private record Use(Setup setup, @Nullable String topic, SchemaId id) {
+    RegisteredSchema schema() {
+      return setup.registry().fetch(id, setup.settings().subjectIfKnown(topic));
+    }
+  }
 
+  private final Frames whole = new Frames(null);
   private volatile @Nullable Setup setup;
 
   /** A deserializer that is yet to be {@linkplain #configure configured}. */
@@ -42,7 +46,7 @@ public final class AvroDeserializer<T> implements Deserializer<T> {
   public void configure(Map<String, ?> configs, boolean isKey) {
     SerdeSettings settings = new SerdeSettings(configs, isKey);
     close();
-    setup = new Setup(settings, new SchemaRegistry(settings), AvroLibrary.require(), new Memo<>());
+    setup = new Setup(settings, new SchemaRegistry(settings), AvroLibrary.require());
   }
 
   @Override
@@ -54,40 +58,13 @@ public final class AvroDeserializer<T> implements Deserializer<T> {
   @SuppressWarnings("unchecked") // As in every Kafka deserializer, the caller vouches for T.
   public @Nullable T deserialize(
       @Nullable String topic, @Nullable Headers headers, byte @Nullable [] data) {
-    if (data == null) {
-      return null;
-    }
-    Setup current = SerdeSettings.configured(setup, "AvroDeserializer");
-    Header header = headers == null ? null : headers.lastHeader(current.settings().idHeader());
-    byte[] headerId = header == null ? null : header.value();
-    SchemaId id = SchemaId.read(headerId == null ? data : headerId);
-    AvroLibrary.Reader reader = reader(current, new Use(topic, id));
-    try {
-      return (T) reader.read(data, headerId == null ? id.length() : 0);
-    } catch (EOFException e) {
-      throw new SerializationException(
-          "A record of topic %s is truncated: its %d bytes end before schema %s is read in full."
-              .formatted(topic, data.length, id),
-          e);
-    } catch (IOException | RuntimeException | StackOverflowError e) {
-      throw new SerializationException(
-          ("A record of topic %s does not fit schema %s (%s). Check that schema.registry.url names"
-                  + " the registry that its producer used.")
-              .formatted(topic, id, e instanceof StackOverflowError ? "too deep" : e.getMessage()),
-          e);
-    }
+    return (T) whole.deserialize(topic, headers, data);
   }
 
-  private static AvroLibrary.Reader reader(Setup setup, Use use) {
-    return setup
-        .known()
-        .get(
-            use,
-            unknown -> {
-              String subject = setup.settings().subjectIfKnown(unknown.topic());
-              RegisteredSchema schema = setup.registry().fetch(unknown.id(), subject);
-              return setup.avro().reader(schema, setup.settings());
-            });
+  /** For Evenkeel's own use. */
+  @Override
+  public Deserializer<?> forColumns(List<Column> columns) {
+    return new Frames(columns);
   }
 
   @Override
@@ -95,6 +72,58 @@ public final class AvroDeserializer<T> implements Deserializer<T> {
     Setup current = setup;
     if (current != null) {
       current.registry().close();
+    }
+  }
+
+  /** Reads frames whole, or else for some columns. */
+  private final class Frames implements Deserializer<Object> {
+    private final @Nullable List<Column> columns;
+    private final Memo<Use, AvroLibrary.Reader> readers = new Memo<>();
+
+    Frames(@Nullable List<Column> columns) {
+      this.columns = columns;
+    }
+
+    @Override
+    public @Nullable Object deserialize(@Nullable String topic, byte @Nullable [] data) {
+      return deserialize(topic, null, data);
+    }
+
+    @Override
+    public @Nullable Object deserialize(
+        @Nullable String topic, @Nullable Headers headers, byte @Nullable [] data) {
+      if (data == null) {
+        return null;
+      }
+      Setup current = SerdeSettings.configured(setup, "AvroDeserializer");
+      Header header = headers == null ? null : headers.lastHeader(current.settings().idHeader());
+      byte[] headerId = header == null ? null : header.value();
+      SchemaId id = SchemaId.read(headerId == null ? data : headerId);
+      AvroLibrary.Reader reader = reader(current, topic, id);
+      try {
+        return reader.read(data, headerId == null ? id.length() : 0);
+      } catch (EOFException e) {
+        throw new SerializationException(
+            "A record of topic %s is truncated: its %d bytes end before schema %s is read in full."
+                .formatted(topic, data.length, id),
+            e);
+      } catch (IOException | RuntimeException | StackOverflowError e) {
+        throw new SerializationException(
+            ("A record of topic %s does not fit schema %s (%s). Check that schema.registry.url"
+                    + " names the registry that its producer used.")
+                .formatted(
+                    topic, id, e instanceof StackOverflowError ? "too deep" : e.getMessage()),
+            e);
+      }
+    }
+
+    private AvroLibrary.Reader reader(Setup current, @Nullable String topic, SchemaId id) {
+      return readers.get(
+          new Use(current, topic, id),
+          use ->
+              columns == null
+                  ? use.setup().avro().reader(use.schema(), use.setup().settings())
+                  : use.setup().avro().reader(use.schema(), columns));
     }
   }
 }

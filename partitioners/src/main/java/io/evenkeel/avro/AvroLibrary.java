@@ -1,5 +1,7 @@
 package io.evenkeel.avro;
 
+import io.evenkeel.key.Column;
+import io.evenkeel.key.RecordFormat;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -70,4 +72,9 @@ abstract class AvroLibrary {
   abstract Writer writer(Object schema, RegisteredSchema target);
 
   abstract Reader reader(RegisteredSchema schema, SerdeSettings settings);
+
+  /** Reads just enough for these columns, in a form that only a key reader need understand. */
+  abstract Reader reader(RegisteredSchema schema, List<Column> columns);
+
+  abstract RecordFormat records();
 }

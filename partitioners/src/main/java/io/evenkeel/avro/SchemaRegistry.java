@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class SchemaRegistry implements AutoCloseable {
   private final RegistryHttp http;
   private final String normalize;
+  private final Memo<String, RegisteredSchema> fetched = new Memo<>();
   private final Memo<Reference, RegistryAnswer> referenced = new Memo<>();
 
   SchemaRegistry(SerdeSettings settings) {
@@ -28,7 +29,9 @@ final class SchemaRegistry implements AutoCloseable {
         subject == null || id instanceof SchemaId.Guid ? "" : "?subject=" + encode(subject);
     String what = "schema " + id;
     String ifAbsent = "Check that schema.registry.url names the registry that the producer used.";
-    return withDependencies(id, http.call(id.path() + query, null, what, ifAbsent), subject, what);
+    return fetched.get(
+        id.path() + query,
+        path -> withDependencies(id, http.call(path, null, what, ifAbsent), subject, what));
   }
 
   RegisteredSchema latest(String subject) {
