@@ -12,6 +12,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -144,7 +145,7 @@ public final class PlanFollower implements AutoCloseable {
   }
 
   private void run() {
-    try (inspector) {
+    try {
       while (!isClosed()) {
         try {
           follow();
@@ -152,11 +153,17 @@ public final class PlanFollower implements AutoCloseable {
           retryAfter(e);
         }
       }
+    } finally {
+      // Also after an Error, so that the metrics do not go on saying that all is well.
+      synchronized (this) {
+        closed = true;
+        reachable = false;
+        notifyAll();
+      }
       // The interrupt from close() would cut short the closing of the clients.
       Thread.interrupted();
-      if (reader != null) {
-        reader.close();
-      }
+      Utils.closeQuietly(reader, "plan reader");
+      inspector.close();
     }
   }
 
@@ -237,7 +244,9 @@ public final class PlanFollower implements AutoCloseable {
     reachable = false;
     notifyAll();
     try {
-      TimeUnit.NANOSECONDS.timedWait(this, RETRY_INTERVAL.toNanos());
+      // Each refusal is a line in the broker's security log.
+      TimeUnit.NANOSECONDS.timedWait(
+          this, (isRefused() ? CHECK_INTERVAL : RETRY_INTERVAL).toNanos());
     } catch (InterruptedException e) {
       // Only close() may end this thread, and the loop sees that it did.
       LOG.debug("Interrupted between tries.", e);
@@ -256,7 +265,7 @@ public final class PlanFollower implements AutoCloseable {
         " Publish one with `evenkeel apply --target %s --plan FILE` or `evenkeel sample`."
             .formatted(name);
     if (closed) {
-      return new PlanTopicException(none + ": the client was closed before one came.");
+      return new PlanTopicException(none + ": the plan topic is no longer being read.");
     }
     if (outage != null) {
       return new PlanTopicException(

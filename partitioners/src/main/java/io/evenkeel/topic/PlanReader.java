@@ -140,9 +140,6 @@ final class PlanReader implements AutoCloseable {
   }
 
   private void accept(ConsumerRecord<@Nullable String, byte @Nullable []> record) {
-    if (record.offset() < position) {
-      return;
-    }
     position = record.offset() + 1;
     RecordKey key = Optional.ofNullable(record.key()).flatMap(RecordKey::parse).orElse(null);
     byte[] value = record.value();
