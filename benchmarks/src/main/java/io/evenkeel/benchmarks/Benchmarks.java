@@ -2,6 +2,9 @@ package io.evenkeel.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.evenkeel.benchmarks.producer.HotKeyDrain;
+import io.evenkeel.benchmarks.producer.PlanTakeUp;
+import io.evenkeel.benchmarks.producer.ProducerThroughput;
 import io.evenkeel.benchmarks.routing.Routing;
 import java.io.PrintStream;
 import java.util.LinkedHashMap;
@@ -17,6 +20,9 @@ public final class Benchmarks {
     // The suites run in this order.
     suites.put("routing", Routing::new);
 
+    suites.put("producer", ProducerThroughput::new);
+    suites.put("drain", HotKeyDrain::new);
+    suites.put("take-up", PlanTakeUp::new);
     return suites;
   }
 
