@@ -4,6 +4,8 @@ import io.evenkeel.streams.SortSender.Message;
 import io.evenkeel.streams.SortStore.Checkpoint;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.apache.kafka.streams.processor.api.ProcessingContext;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
@@ -34,6 +36,7 @@ final class SortReceiver<K, V> extends ContextualProcessor<K, byte[], K, SortRec
   private final TimeWindows windows;
   private final Panes panes;
   private final Step<K, V> step;
+  private final Function<ProcessingContext, Progress> progressOf;
 
   private Codec<K> keys;
   private Codec<V> values;
@@ -51,7 +54,8 @@ final class SortReceiver<K, V> extends ContextualProcessor<K, byte[], K, SortRec
   private @Nullable Checkpoint toSweep;
   private long sweepAt;
 
-  SortReceiver(TimeWindows windows, Step<K, V> step) {
+  SortReceiver(TimeWindows windows, Step<K, V> step, Function<ProcessingContext, Progress> progressOf) {
+    this.progressOf = progressOf;
     this.windows = windows;
     this.panes = new Panes(windows);
     this.step = step;
@@ -63,7 +67,7 @@ final class SortReceiver<K, V> extends ContextualProcessor<K, byte[], K, SortRec
     keys = step.keyCodec(context);
     values = step.valueCodec(context);
     store = new SortStore(context.getStateStore(step.name()));
-    progress = Progress.of(context);
+    progress = progressOf.apply(context);
     watermarks = new Watermarks(windows, store.latestWindow());
     Checkpoint saved = store.checkpoint();
     checkpoint = saved == null ? new Checkpoint(0, SortStore.START, -1) : saved;

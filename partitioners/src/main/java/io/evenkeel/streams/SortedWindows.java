@@ -79,7 +79,7 @@ public final class SortedWindows<K, V> {
 
     @Override
     public Processor<K, byte[], K, Outcome<V>> get() {
-      return new SortReceiver<>(windows, step);
+      return new SortReceiver<>(windows, step, Progress::of);
     }
   }
 }
