@@ -1,0 +1,155 @@
+package io.evenkeel.compatibility;
+
+import static org.awaitility.Awaitility.await;
+
+import io.evenkeel.local.LocalKafka;
+import io.evenkeel.local.Topics;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers.InMemoryDslStoreSuppliers;
+import org.awaitility.core.ConditionFactory;
+
+/** The topics and processes of one run of {@link OperatorsApplication}. */
+final class CrashRun implements AutoCloseable {
+  private static final Serde<String> STRINGS = Serdes.String();
+
+  final String input;
+  final String table;
+  final String results;
+  final String sorted;
+
+  private final KafkaRelease release;
+  private final Path folder;
+  private final Topics topics;
+  private final Admin admin;
+  private final Producer<String, String> producer;
+  private final Properties config = new Properties();
+  private final List<Process> running = new ArrayList<>();
+  private int started;
+
+  CrashRun(LocalKafka kafka, KafkaRelease release, Map<String, String> settings, Path folder) {
+    this.release = release;
+    this.folder = folder;
+    topics = Topics.of(kafka);
+    admin = Admin.create(kafka.clientConfig());
+    producer = new KafkaProducer<>(kafka.clientConfig(), STRINGS.serializer(), STRINGS.serializer());
+    input = topics.create("input", 3);
+    table = topics.create("table", 3);
+    results = topics.create("results", 1);
+    sorted = topics.create("sorted", 3);
+    config.putAll(kafka.clientConfig());
+    config.putAll(Map.of("input", input, "table", table, "results", results, "sorted", sorted));
+    config.put("application.id", applicationId());
+    config.put("default.key.serde", Serdes.StringSerde.class.getName());
+    config.put("default.value.serde", Serdes.StringSerde.class.getName());
+    config.put("dsl.store.suppliers.class", InMemoryDslStoreSuppliers.class.getName());
+    config.put("commit.interval.ms", "200");
+    config.put("max.poll.records", "200");
+    // The survivor takes over this soon after a kill.
+    config.put("session.timeout.ms", "4000");
+    config.put("heartbeat.interval.ms", "300");
+    config.putAll(settings);
+  }
+
+  /** Starts an instance with an empty state folder. */
+  void startInstance() throws IOException {
+    Path home = Files.createDirectory(folder.resolve("instance-" + ++started));
+    config.put("state.dir", home.toString());
+    Path settings = home.resolve("streams.properties");
+    try (Writer file = Files.newBufferedWriter(settings)) {
+      config.store(file, null);
+    }
+    running.add(Jvm.current().start(release, OperatorsApplication.class, log(), settings.toString()));
+  }
+
+  /** Sends SIGKILL to the instance that has run longest. */
+  void killInstance() {
+    running.remove(0).destroyForcibly().onExit().join();
+  }
+
+  void send(List<ProducerRecord<String, String>> records) throws Exception {
+    for (var sent : records.stream().map(producer::send).toList()) {
+      sent.get();
+    }
+  }
+
+  void awaitEveryInstanceBusy() {
+    patiently()
+        .ignoreExceptionsInstanceOf(ExecutionException.class)
+        .until(
+            () ->
+                admin.describeConsumerGroups(List.of(applicationId())).all().get().values().stream()
+                        .flatMap(group -> group.members().stream())
+                        .filter(member -> !member.assignment().topicPartitions().isEmpty())
+                        .count()
+                    == running.size());
+  }
+
+  void awaitInputCommitted(long records) {
+    patiently()
+        .pollInterval(Duration.ofMillis(50))
+        .until(
+            () ->
+                admin.listConsumerGroupOffsets(applicationId()).partitionsToOffsetAndMetadata().get().entrySet().stream()
+                        .filter(offset -> offset.getKey().topic().equals(input))
+                        .mapToLong(offset -> offset.getValue().offset())
+                        .sum()
+                    >= records);
+  }
+
+  /** A wait that ends as soon as an instance gives up. */
+  ConditionFactory patiently() {
+    return await()
+        .atMost(Duration.ofMinutes(3))
+        .pollInterval(Duration.ofMillis(500))
+        .failFast(
+            () -> {
+              String logged = Files.readString(log());
+              if (logged.contains("SHUTDOWN_CLIENT") || !running.stream().allMatch(Process::isAlive)) {
+                throw new AssertionError("An instance stopped:\n" + logged);
+              }
+            });
+  }
+
+  List<ConsumerRecord<String, String>> read(String topic) {
+    return topics.read(topic, STRINGS.deserializer(), STRINGS.deserializer());
+  }
+
+  /** How many offsets a repartition topic has used. */
+  long shuffled(String name) {
+    return Arrays.stream(topics.endOffsets(applicationId() + "-" + name + "-repartition")).sum();
+  }
+
+  @Override
+  public void close() {
+    while (!running.isEmpty()) {
+      killInstance();
+    }
+    producer.close();
+    admin.close();
+  }
+
+  private String applicationId() {
+    return "crash-" + input;
+  }
+
+  private Path log() {
+    return folder.resolve("log");
+  }
+}
