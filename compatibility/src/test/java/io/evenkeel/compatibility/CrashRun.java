@@ -48,7 +48,8 @@ final class CrashRun implements AutoCloseable {
     this.folder = folder;
     topics = Topics.of(kafka);
     admin = Admin.create(kafka.clientConfig());
-    producer = new KafkaProducer<>(kafka.clientConfig(), STRINGS.serializer(), STRINGS.serializer());
+    producer =
+        new KafkaProducer<>(kafka.clientConfig(), STRINGS.serializer(), STRINGS.serializer());
     input = topics.create("input", 3);
     table = topics.create("table", 3);
     results = topics.create("results", 1);
@@ -75,7 +76,8 @@ final class CrashRun implements AutoCloseable {
     try (Writer file = Files.newBufferedWriter(settings)) {
       config.store(file, null);
     }
-    running.add(Jvm.current().start(release, OperatorsApplication.class, log(), settings.toString()));
+    running.add(
+        Jvm.current().start(release, OperatorsApplication.class, log(), settings.toString()));
   }
 
   /** Sends SIGKILL to the instance that has run longest. */
@@ -106,7 +108,12 @@ final class CrashRun implements AutoCloseable {
         .pollInterval(Duration.ofMillis(50))
         .until(
             () ->
-                admin.listConsumerGroupOffsets(applicationId()).partitionsToOffsetAndMetadata().get().entrySet().stream()
+                admin
+                        .listConsumerGroupOffsets(applicationId())
+                        .partitionsToOffsetAndMetadata()
+                        .get()
+                        .entrySet()
+                        .stream()
                         .filter(offset -> offset.getKey().topic().equals(input))
                         .mapToLong(offset -> offset.getValue().offset())
                         .sum()
@@ -121,7 +128,8 @@ final class CrashRun implements AutoCloseable {
         .failFast(
             () -> {
               String logged = Files.readString(log());
-              if (logged.contains("SHUTDOWN_CLIENT") || !running.stream().allMatch(Process::isAlive)) {
+              if (logged.contains("SHUTDOWN_CLIENT")
+                  || !running.stream().allMatch(Process::isAlive)) {
                 throw new AssertionError("An instance stopped:\n" + logged);
               }
             });

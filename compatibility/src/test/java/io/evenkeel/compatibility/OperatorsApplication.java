@@ -45,7 +45,8 @@ final class OperatorsApplication {
       Plan.range(NAME, Stream.of("hot", "name-3").map(bound -> Key.of(NAME, bound)).toList());
   private static final Plan SPREAD =
       Plan.kafkaDefault(3)
-          .withRule(Rule.spread(Key.of(KeySpec.SERIALIZED_KEY, "hot".getBytes(UTF_8)), List.of(0, 1, 2)));
+          .withRule(
+              Rule.spread(Key.of(KeySpec.SERIALIZED_KEY, "hot".getBytes(UTF_8)), List.of(0, 1, 2)));
 
   private OperatorsApplication() {}
 
@@ -68,8 +69,7 @@ final class OperatorsApplication {
   private static void define(StreamsBuilder builder, Properties config) {
     String results = config.getProperty("results");
     KStream<String, String> input =
-        builder
-            .<String, String>stream(config.getProperty("input"))
+        builder.<String, String>stream(config.getProperty("input"))
             // Slow enough to be killed halfway.
             .peek((id, value) -> LockSupport.parkNanos(300_000));
     KStream<String, String> direct = byName(input);
@@ -85,7 +85,9 @@ final class OperatorsApplication {
         .to(results);
     Evenkeel.countByKey(cached, PATIENT, grouped("count"), Materialized.as("count"))
         .toStream()
-        .map((at, n) -> KeyValue.pair("total count " + at.key() + " " + at.window().start(), n.toString()))
+        .map(
+            (at, n) ->
+                KeyValue.pair("total count " + at.key() + " " + at.window().start(), n.toString()))
         .to(results);
     Evenkeel.distinct(cached, PATIENT, grouped("distinct"))
         .selectKey((name, amount) -> "each distinct " + name)

@@ -39,7 +39,9 @@ class OperatorsCrashIT {
 
   @BeforeAll
   static void startBroker() {
-    kafka = LocalKafka.start(Map.of("transaction.abort.timed.out.transaction.cleanup.interval.ms", "250"));
+    kafka =
+        LocalKafka.start(
+            Map.of("transaction.abort.timed.out.transaction.cleanup.interval.ms", "250"));
   }
 
   @AfterAll
@@ -56,7 +58,8 @@ class OperatorsCrashIT {
     "V3_9, exactly_once_v2, 10485760"
   })
   void resultsSurviveAKillARebalanceAndLostState(
-      KafkaRelease release, String guarantee, String cacheBytes, @TempDir Path folder) throws Exception {
+      KafkaRelease release, String guarantee, String cacheBytes, @TempDir Path folder)
+      throws Exception {
     Map<String, String> settings =
         Map.of("processing.guarantee", guarantee, "statestore.cache.max.bytes", cacheBytes);
     try (CrashRun run = new CrashRun(kafka, release, settings, folder)) {
@@ -69,7 +72,8 @@ class OperatorsCrashIT {
       run.startInstance();
       run.startInstance();
       run.awaitEveryInstanceBusy();
-      run.send(IntStream.range(0, RECORDS).mapToObj(i -> EVENTS.get(i).toRecord(run.input, i)).toList());
+      run.send(
+          IntStream.range(0, RECORDS).mapToObj(i -> EVENTS.get(i).toRecord(run.input, i)).toList());
 
       run.awaitInputCommitted(RECORDS / 3);
       run.killInstance();
@@ -125,7 +129,8 @@ class OperatorsCrashIT {
       results.merge("total sum " + name, event.amount(), Long::sum);
       results.merge("total count " + name + " " + event.window(), 1L, Long::sum);
       results.merge("total planned " + name, 1L, Long::sum);
-      results.merge("each join %s %d|row of %s".formatted(name, event.amount(), name), 1L, Long::sum);
+      results.merge(
+          "each join %s %d|row of %s".formatted(name, event.amount(), name), 1L, Long::sum);
     }
     EVENTS.stream()
         .map(event -> new Event(event.name(), event.amount(), event.window()))

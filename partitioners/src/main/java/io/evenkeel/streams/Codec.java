@@ -1,10 +1,10 @@
 package io.evenkeel.streams;
 
+import io.evenkeel.streams.internals.Frame;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serializer;
-import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,13 +22,8 @@ final class Codec<T> {
     this.topic = topic;
   }
 
-  /** New, empty headers; the class behind them is not public API. */
-  static Headers noHeaders() {
-    return new Record<>(0, 0, 0).headers();
-  }
-
   byte[] encode(@Nullable T value) {
-    Headers headers = noHeaders();
+    Headers headers = Frame.noHeaders();
     byte[] bytes = value == null ? null : serializer.serialize(topic, headers, value);
     return Frame.create().putBytes(bytes).putHeaders(headers).toBytes();
   }

@@ -2,6 +2,7 @@ package io.evenkeel.streams;
 
 import static org.apache.kafka.streams.processor.PunctuationType.WALL_CLOCK_TIME;
 
+import io.evenkeel.streams.internals.CommitSignal;
 import java.time.Duration;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.processor.Cancellable;
@@ -45,18 +46,18 @@ final class Combiner<K, V, A> implements Processor<K, V, K, A> {
   /** The stream's partial results, still in the tasks that made them. */
   static <K, V, A> KStream<K, A> combine(
       KStream<K, V> stream, Step<K, A> step, Fold<K, V, A> fold, @Nullable Panes panes) {
-    return CommitSignal.addTo(stream, step)
+    return CommitSignal.addTo(stream, step.name())
         .process(
             () -> new Combiner<>(step, fold, panes),
             step.node("combine"),
-            CommitSignal.storeName(step));
+            CommitSignal.storeName(step.name()));
   }
 
   // A task that failed is started again on the same instance, and must forget what it held.
   @Override
   public void init(ProcessorContext<K, A> context) {
     this.context = context;
-    signal = new CommitSignal(context, step);
+    signal = new CommitSignal(context, step.name());
     partials = new Partials<>(fold, step.keyCodec(context), step.valueCodec(context));
     payoff = new Payoff();
     streamTime = 0;

@@ -1,5 +1,6 @@
 package io.evenkeel.streams;
 
+import io.evenkeel.streams.internals.Frame;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;

@@ -6,6 +6,7 @@ import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeyReader;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.key.SortableBytes;
+import io.evenkeel.streams.internals.Frame;
 import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;

@@ -2,14 +2,13 @@ package io.evenkeel.streams;
 
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
-import io.evenkeel.key.Column;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyReader;
-import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.Router;
 import io.evenkeel.plan.Rule;
+import io.evenkeel.streams.internals.KeyBytes;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -17,9 +16,6 @@ import java.util.stream.IntStream;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serializer;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
-import org.apache.kafka.streams.kstream.SessionWindowedSerializer;
-import org.apache.kafka.streams.kstream.TimeWindowedSerializer;
-import org.apache.kafka.streams.kstream.Windowed;
 import org.jspecify.annotations.Nullable;
 
 /** A plan applied to the typed records of a topology. Shared by all tasks and threads. */
@@ -40,23 +36,10 @@ final class Placement<K> extends PortablePartitioner<Object, Object> {
     this.serializer = (Serializer<Object>) keys.serializer();
     this.router = plan.router();
     this.reader = KeyReader.of(plan.keySpec(), Decoding.NONE);
-    this.readsBytes = readsBytes(plan.keySpec()) || readsBytes(plan.subKey());
+    this.readsBytes = KeyBytes.areReadBy(plan.keySpec()) || KeyBytes.areReadBy(plan.subKey());
     this.dealsKeys =
         plan.subKey() == null && plan.rules().stream().anyMatch(r -> r.kind() == Rule.Kind.SPREAD);
     this.answers = everyPartition().mapToObj(p -> Optional.of(Set.of(p))).toList();
-  }
-
-  /** The bytes that Streams hashes for this key: for a windowed key, those of the inner one. */
-  @SuppressWarnings({"unchecked", "deprecation", "removal"}) // The successor is new in 4.4.
-  static byte[] hashedBytes(Serializer<?> serializer, String topic, Object key) {
-    if (serializer instanceof TimeWindowedSerializer<?> windowed) {
-      return ((TimeWindowedSerializer<Object>) windowed)
-          .serializeBaseKey(topic, (Windowed<Object>) key);
-    } else if (serializer instanceof SessionWindowedSerializer<?> windowed) {
-      return ((SessionWindowedSerializer<Object>) windowed)
-          .serializeBaseKey(topic, (Windowed<Object>) key);
-    }
-    return ((Serializer<Object>) serializer).serialize(topic, Codec.noHeaders(), key);
   }
 
   Plan plan() {
@@ -133,12 +116,7 @@ final class Placement<K> extends PortablePartitioner<Object, Object> {
   }
 
   private byte @Nullable [] bytes(String topic, @Nullable Object key) {
-    return key == null || !readsBytes ? null : hashedBytes(serializer, topic, key);
-  }
-
-  private static boolean readsBytes(@Nullable KeySpec spec) {
-    return spec != null
-        && spec.columns().stream().anyMatch(c -> c.source() == Column.Source.SERIALIZED_KEY);
+    return key == null || !readsBytes ? null : KeyBytes.hashed(serializer, topic, key);
   }
 
   private IntStream everyPartition() {

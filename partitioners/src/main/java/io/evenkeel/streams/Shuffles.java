@@ -3,6 +3,7 @@ package io.evenkeel.streams;
 import io.evenkeel.hash.KeyHash;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
+import io.evenkeel.streams.internals.KeyBytes;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.common.serialization.Serde;
@@ -109,7 +110,7 @@ final class Shuffles {
       if (!(key instanceof Windowed)) {
         return Optional.empty();
       }
-      Object bytes = Placement.hashedBytes(serializer, topic, key);
+      Object bytes = KeyBytes.hashed(serializer, topic, key);
       return Optional.of(
           Set.of(KeyHash.KAFKA.partition(Key.of(KeySpec.SERIALIZED_KEY, bytes), count)));
     }

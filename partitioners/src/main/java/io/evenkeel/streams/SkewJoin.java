@@ -1,6 +1,7 @@
 package io.evenkeel.streams;
 
 import io.evenkeel.plan.Plan;
+import io.evenkeel.streams.internals.Frame;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;

@@ -2,13 +2,14 @@ package io.evenkeel.streams;
 
 import io.evenkeel.streams.SortSender.Message;
 import io.evenkeel.streams.SortStore.Checkpoint;
+import io.evenkeel.streams.internals.Frame;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import org.apache.kafka.streams.processor.api.ProcessingContext;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
+import org.apache.kafka.streams.processor.api.ProcessingContext;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.processor.api.RecordMetadata;
@@ -54,7 +55,8 @@ final class SortReceiver<K, V> extends ContextualProcessor<K, byte[], K, SortRec
   private @Nullable Checkpoint toSweep;
   private long sweepAt;
 
-  SortReceiver(TimeWindows windows, Step<K, V> step, Function<ProcessingContext, Progress> progressOf) {
+  SortReceiver(
+      TimeWindows windows, Step<K, V> step, Function<ProcessingContext, Progress> progressOf) {
     this.progressOf = progressOf;
     this.windows = windows;
     this.panes = new Panes(windows);

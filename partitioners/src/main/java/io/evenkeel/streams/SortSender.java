@@ -4,6 +4,7 @@ import static org.apache.kafka.streams.processor.PunctuationType.WALL_CLOCK_TIME
 
 import io.evenkeel.key.Key;
 import io.evenkeel.key.SortableBytes;
+import io.evenkeel.streams.internals.Frame;
 import java.time.Duration;
 import java.util.OptionalInt;
 import org.apache.kafka.streams.kstream.TimeWindows;

@@ -1,5 +1,6 @@
 package io.evenkeel.streams;
 
+import io.evenkeel.streams.internals.Frame;
 import java.nio.ByteBuffer;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;

@@ -1,5 +1,7 @@
 package io.evenkeel.streams;
 
+import io.evenkeel.streams.internals.Frame;
+
 /**
  * What a task before a sort's shuffle tells every task behind it.
  *

@@ -49,7 +49,10 @@ class CoPartitioningOnBrokerTest {
 
   /** Each letter once, and as many records again on the hot key. */
   private static final List<String> RECORDS =
-      IntStream.rangeClosed('a', 'z').boxed().flatMap(c -> Stream.of(Character.toString(c), "hot")).toList();
+      IntStream.rangeClosed('a', 'z')
+          .boxed()
+          .flatMap(c -> Stream.of(Character.toString(c), "hot"))
+          .toList();
 
   private static final List<String> KEYS = List.copyOf(new TreeSet<>(RECORDS));
 
@@ -81,7 +84,8 @@ class CoPartitioningOnBrokerTest {
       PlannedStream<String, String> changes = Evenkeel.stream(builder, rows, RANGES, strings());
       PlannedTable<String, String> table = changes.toTable(Materialized.as("rows"));
       PlannedStream<String, String> same = Evenkeel.stream(builder, alike, RANGES, strings());
-      PlannedStream<String, String> other = Evenkeel.stream(builder, unlike, OTHER_RANGES, strings());
+      PlannedStream<String, String> other =
+          Evenkeel.stream(builder, unlike, OTHER_RANGES, strings());
       PlannedStream<String, String> split =
           Evenkeel.repartition(builder.stream(spread, strings()), SPREAD, repartitioned("split"));
 
@@ -94,7 +98,10 @@ class CoPartitioningOnBrokerTest {
       PlannedTable<String, Long> merged = split.countByKey(grouped("e"), Materialized.as("e"));
       track(
           "tables",
-          table.join(merged, (row, n) -> n, Joined.with(STRINGS, STRINGS, null, "f")).toStream().toStream());
+          table
+              .join(merged, (row, n) -> n, Joined.with(STRINGS, STRINGS, null, "f"))
+              .toStream()
+              .toStream());
       instances.add(cluster.start(builder, Map.of()));
     }
 
@@ -102,7 +109,8 @@ class CoPartitioningOnBrokerTest {
     PlannedTable<String, Long> table = queried;
     cluster.await(
         () ->
-            assertThat(KEYS.stream().collect(toMap(key -> key, key -> query(instances, table, key))))
+            assertThat(
+                    KEYS.stream().collect(toMap(key -> key, key -> query(instances, table, key))))
                 .isEqualTo(expectedCounts()));
   }
 
@@ -119,27 +127,44 @@ class CoPartitioningOnBrokerTest {
       KTable<String, String> rows = builder.table(ordinaryRows, strings());
       KStream<String, String> events = builder.stream(ordinaryEvents, strings());
       KTable<String, String> joinedTo = builder.table(lookup, strings());
-      PlannedStream<String, String> ranged = Evenkeel.repartition(stream, RANGES, repartitioned("r"));
+      PlannedStream<String, String> ranged =
+          Evenkeel.repartition(stream, RANGES, repartitioned("r"));
 
       Map.of(
               "repartition", ranged.toStream(),
               "distinct", Evenkeel.distinct(stream, seconds, grouped("d")),
-              "skew", Evenkeel.skewJoin(stream, joinedTo, String::concat, SPREAD, joined("j")).toUnorderedStream(),
-              "sort", Evenkeel.sortByKey(stream, RANGES, seconds, Duration.ZERO, repartitioned("s")).toStream())
+              "skew",
+                  Evenkeel.skewJoin(stream, joinedTo, String::concat, SPREAD, joined("j"))
+                      .toUnorderedStream(),
+              "sort",
+                  Evenkeel.sortByKey(stream, RANGES, seconds, Duration.ZERO, repartitioned("s"))
+                      .toStream())
           .forEach(
               (name, result) -> {
                 track(name, result.groupByKey(grouped(name + "-count")).count().toStream());
-                collect(name + "-table", result.join(rows, String::concat, joined(name + "-table")));
-                collect(name + "-stream", result.join(events, String::concat, NEAR, streamJoined(name + "-stream")));
+                collect(
+                    name + "-table", result.join(rows, String::concat, joined(name + "-table")));
+                collect(
+                    name + "-stream",
+                    result.join(events, String::concat, NEAR, streamJoined(name + "-stream")));
               });
-      KTable<String, Long> combined = Evenkeel.countByKey(stream, grouped("c"), Materialized.as("c"));
+      KTable<String, Long> combined =
+          Evenkeel.countByKey(stream, grouped("c"), Materialized.as("c"));
       KTable<String, Long> planned =
           ranged
               .countByKey(grouped("p"), Materialized.as("p"))
               .toTable(Grouped.with("back", STRINGS, null), Materialized.as("back"));
       track("combined", combined.join(rows, (n, row) -> n).toStream());
       track("planned", planned.join(rows, (n, row) -> n).toStream());
-      cluster.start(builder, Map.of("topology.optimization", "all", "processing.guarantee", "exactly_once_v2", "transaction.timeout.ms", 120_000));
+      cluster.start(
+          builder,
+          Map.of(
+              "topology.optimization",
+              "all",
+              "processing.guarantee",
+              "exactly_once_v2",
+              "transaction.timeout.ms",
+              120_000));
     }
 
     awaitEveryRecord(8, 6);
@@ -184,7 +209,8 @@ class CoPartitioningOnBrokerTest {
   }
 
   /** The count on the key's owner, or -1 while that cannot answer. */
-  private static long query(List<KafkaStreams> instances, PlannedTable<String, Long> table, String key) {
+  private static long query(
+      List<KafkaStreams> instances, PlannedTable<String, Long> table, String key) {
     KeyQueryMetadata owner = table.queryMetadataForKey(instances.get(0), key);
     try {
       Long count =

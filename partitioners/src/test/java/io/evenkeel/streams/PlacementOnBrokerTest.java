@@ -89,9 +89,12 @@ class PlacementOnBrokerTest {
             .toStream();
     Map<String, Plan> targets =
         Map.of(
-            cluster.topics.create("by-column", 4), RANGES,
-            cluster.topics.create("by-bytes", 4), Plan.kafkaDefault(4));
-    targets.forEach((topic, plan) -> Evenkeel.to(counts, topic, plan, Produced.with(windowed, STRINGS)));
+            cluster.topics.create("by-column", 4),
+            RANGES,
+            cluster.topics.create("by-bytes", 4),
+            Plan.kafkaDefault(4));
+    targets.forEach(
+        (topic, plan) -> Evenkeel.to(counts, topic, plan, Produced.with(windowed, STRINGS)));
     sendKeys(5);
 
     cluster.start(builder, Map.of());
@@ -101,7 +104,8 @@ class PlacementOnBrokerTest {
             cluster.await(
                 () ->
                     assertThat(
-                            cluster.topics.read(topic, windowed.deserializer(), STRINGS.deserializer()))
+                            cluster.topics.read(
+                                topic, windowed.deserializer(), STRINGS.deserializer()))
                         .hasSizeGreaterThanOrEqualTo(35)
                         .allMatch(r -> r.partition() == Cluster.partition(plan, r.key().key()))));
   }
@@ -135,7 +139,8 @@ class PlacementOnBrokerTest {
   void aNewVersionChangesNoResultOfAPinnedApplication() {
     String counts = cluster.topics.create("counts", 4);
     String governed = cluster.topics.create("governed", 4);
-    try (PlanTopic plans = PlanTopic.open(cluster.kafka.clientConfig(), "plans-" + UUID.randomUUID())) {
+    try (PlanTopic plans =
+        PlanTopic.open(cluster.kafka.clientConfig(), "plans-" + UUID.randomUUID())) {
       plans.apply(governed, RANGES, Moves.REFUSE);
       startCounting(plans, governed, counts);
       sendAndAwait(counts, "1");

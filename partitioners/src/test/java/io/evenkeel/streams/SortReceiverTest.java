@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.evenkeel.streams.SortReceiver.Outcome;
 import io.evenkeel.streams.SortSender.Message;
+import io.evenkeel.streams.internals.Frame;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
@@ -20,14 +21,16 @@ import org.junit.jupiter.api.Test;
 
 /** Restarts without transactions, where the store is ahead of the committed offset. */
 class SortReceiverTest {
-  private final MockProcessorContext<String, Outcome<String>> context = new MockProcessorContext<>();
+  private final MockProcessorContext<String, Outcome<String>> context =
+      new MockProcessorContext<>();
   private final SortReceiver<String, String> receiver =
       new SortReceiver<>(
           TimeWindows.ofSizeWithNoGrace(Duration.ofMillis(100)),
           new Step<>("sort", STRINGS, STRINGS),
           ignored -> new NothingCommitted());
   private final List<Record<String, byte[]>> input =
-      List.of(record("b"), record("a"), watermark(100), record("late"), watermark(100), watermark(100));
+      List.of(
+          record("b"), record("a"), watermark(100), record("late"), watermark(100), watermark(100));
 
   @BeforeEach
   void sendOneWindow() {
@@ -72,7 +75,8 @@ class SortReceiverTest {
 
   private static Record<String, byte[]> watermark(long latest) {
     Frame frame = Frame.create().putTag(Message.WATERMARK);
-    return new Record<>(null, new Watermark(0, 1, latest, Watermark.NEVER).putIn(frame).toBytes(), 0);
+    return new Record<>(
+        null, new Watermark(0, 1, latest, Watermark.NEVER).putIn(frame).toBytes(), 0);
   }
 
   private static final class NothingCommitted implements Progress {

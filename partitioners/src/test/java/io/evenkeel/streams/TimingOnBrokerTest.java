@@ -15,6 +15,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Grouped;
 import org.apache.kafka.streams.kstream.Joined;
@@ -23,7 +24,6 @@ import org.apache.kafka.streams.kstream.KTable;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.Repartitioned;
 import org.apache.kafka.streams.kstream.TimeWindows;
-import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -67,7 +67,8 @@ class TimingOnBrokerTest {
     KStream<String, String> stream = builder.stream(input, strings()).selectKey((k, v) -> "hot");
     KTable<String, String> table = builder.table(rows, strings(), Materialized.as("cached"));
     Joined<String, String, String> joined = Joined.with(STRINGS, STRINGS, STRINGS, "j");
-    Evenkeel.leftSkewJoin(stream, table, (left, row) -> left + "|" + row, SPREAD, joined).to(output);
+    Evenkeel.leftSkewJoin(stream, table, (left, row) -> left + "|" + row, SPREAD, joined)
+        .to(output);
 
     cluster.start(builder, RARE_COMMITS);
     awaitOnEveryPartition("a|first");
@@ -117,7 +118,8 @@ class TimingOnBrokerTest {
     cluster.await(() -> assertThat(cluster.topics.endOffsets(shuffle)[1]).isGreaterThan(10));
     assertThat(cluster.lines(output)).isEmpty();
     released.complete(true);
-    cluster.await(() -> assertThat(cluster.lines(output)).containsExactly("a=stall", "b=", "z=", "y="));
+    cluster.await(
+        () -> assertThat(cluster.lines(output)).containsExactly("a=stall", "b=", "z=", "y="));
 
     cluster.stop();
     cluster.send(input, 1, THEN + MINUTE, "c", "late");
@@ -133,14 +135,23 @@ class TimingOnBrokerTest {
     StreamsBuilder builder = new StreamsBuilder();
     SortedWindows<String, String> sorted =
         Evenkeel.sortByKey(
-            builder.stream(input, strings()).filter((key, value) -> !value.equals("stall") || released.join()),
+            builder.stream(input, strings())
+                .filter((key, value) -> !value.equals("stall") || released.join()),
             RANGES,
             MINUTES,
             Duration.ZERO,
             Repartitioned.with(STRINGS, STRINGS).withName("sort"));
     sorted.to(output);
     sorted.late().to(late);
-    cluster.start(builder, Map.of("num.stream.threads", 3, "commit.interval.ms", 3_600_000, "isolation.level", "read_committed"));
+    cluster.start(
+        builder,
+        Map.of(
+            "num.stream.threads",
+            3,
+            "commit.interval.ms",
+            3_600_000,
+            "isolation.level",
+            "read_committed"));
   }
 
   /** Leaves a partition whose end no committed offset will ever reach. */
@@ -148,7 +159,8 @@ class TimingOnBrokerTest {
   private void abortARecord(int partition) {
     Map<String, Object> config = cluster.kafka.clientConfig();
     config.put("transactional.id", input);
-    try (Producer<String, String> producer = new KafkaProducer<>(config, STRINGS.serializer(), STRINGS.serializer())) {
+    try (Producer<String, String> producer =
+        new KafkaProducer<>(config, STRINGS.serializer(), STRINGS.serializer())) {
       producer.initTransactions();
       producer.beginTransaction();
       producer.send(new ProducerRecord<>(input, partition, THEN, "aborted", ""));

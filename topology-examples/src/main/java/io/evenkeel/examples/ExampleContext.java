@@ -3,6 +3,7 @@ package io.evenkeel.examples;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.evenkeel.topic.PlanTopic;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,7 @@ public final class ExampleContext {
     // Tables show their updates on commit, and someone is watching.
     streamsConfig.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 1000);
     streamsConfig.putAll(options.clientConfig());
+    streamsConfig.put(PlanTopic.TOPIC_CONFIG, options.planTopic());
   }
 
   static ExampleContext resolve(Example example, ExampleOptions options) {

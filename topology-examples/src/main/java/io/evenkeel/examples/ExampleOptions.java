@@ -1,5 +1,6 @@
 package io.evenkeel.examples;
 
+import io.evenkeel.topic.PlanTopic;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -32,7 +33,8 @@ public record ExampleOptions(
 
   /** Options with no table and the usual plan topic. */
   public static ExampleOptions of(String input, String output, Map<String, Object> clientConfig) {
-    return new ExampleOptions(input, output, Optional.empty(), "evenkeel-plans", clientConfig);
+    return new ExampleOptions(
+        input, output, Optional.empty(), PlanTopic.DEFAULT_TOPIC, clientConfig);
   }
 
   /** A copy that names a table topic. */

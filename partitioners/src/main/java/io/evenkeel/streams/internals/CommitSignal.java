@@ -1,8 +1,11 @@
-package io.evenkeel.streams;
+package io.evenkeel.streams.internals;
 
+import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.Named;
+import org.apache.kafka.streams.kstream.Repartitioned;
 import org.apache.kafka.streams.processor.api.ProcessingContext;
 import org.apache.kafka.streams.state.Stores;
 import org.apache.kafka.streams.state.TimestampedKeyValueStore;
@@ -20,7 +23,7 @@ import org.apache.kafka.streams.state.ValueAndTimestamp;
  * <p>The DSL makes a table only from a stream that it has read from a topic. That is the reason for
  * the repartition topic here, which has one partition and stays empty.
  */
-final class CommitSignal {
+public final class CommitSignal {
   private static final Object SIGNAL = new Object();
   private static final byte[] ENTRY = {};
 
@@ -32,43 +35,43 @@ final class CommitSignal {
   private boolean requested;
   private boolean proven;
 
-  CommitSignal(ProcessingContext context, Step<?, ?> step) {
+  public CommitSignal(ProcessingContext context, String name) {
     this.context = context;
-    this.store = context.getStateStore(storeName(step));
+    this.store = context.getStateStore(storeName(name));
   }
 
   /** The stream with signals among its records. Its reader must connect to {@link #storeName}. */
   @SuppressWarnings("unchecked") // Signals pass for records until the reader tells them apart.
-  static <K, V> KStream<K, V> addTo(KStream<K, V> stream, Step<?, ?> step) {
-    Step<byte[], byte[]> table =
-        new Step<>(storeName(step), Serdes.ByteArray(), Serdes.ByteArray());
-    KStream<?, ?> nothing = stream.filter((key, value) -> false, table.node("none"));
+  public static <K, V> KStream<K, V> addTo(KStream<K, V> stream, String name) {
+    String table = storeName(name);
+    Serde<byte[]> bytes = Serdes.ByteArray();
+    KStream<?, ?> nothing = stream.filter((key, value) -> false, Named.as(table + "-none"));
     KStream<?, ?> signals =
         ((KStream<byte[], byte[]>) nothing)
-            .repartition(table.repartitioned().withNumberOfPartitions(1))
+            .repartition(Repartitioned.with(bytes, bytes).withName(table).withNumberOfPartitions(1))
             .toTable(
-                table.node("table"),
-                Materialized.<byte[], byte[]>as(Stores.inMemoryKeyValueStore(table.name()))
-                    .withKeySerde(table.keys())
-                    .withValueSerde(table.values())
+                Named.as(table + "-table"),
+                Materialized.<byte[], byte[]>as(Stores.inMemoryKeyValueStore(table))
+                    .withKeySerde(bytes)
+                    .withValueSerde(bytes)
                     .withLoggingDisabled()
                     .withCachingEnabled())
-            .toStream(table.node("entries"))
-            .mapValues(entry -> SIGNAL, table.node("signals"));
-    return stream.merge((KStream<K, V>) signals, table.node("merge"));
+            .toStream(Named.as(table + "-entries"))
+            .mapValues(entry -> SIGNAL, Named.as(table + "-signals"));
+    return stream.merge((KStream<K, V>) signals, Named.as(table + "-merge"));
   }
 
-  static String storeName(Step<?, ?> step) {
-    return step.name() + "-commit";
+  public static String storeName(String name) {
+    return name + "-commit";
   }
 
   /** Whether a request is certain to be answered before the next commit. */
-  boolean isProven() {
+  public boolean isProven() {
     return proven;
   }
 
   /** Asks for one signal, which may arrive before this returns. */
-  void request() {
+  public void request() {
     if (!requested) {
       requested = true;
       if (!proven) {
@@ -79,7 +82,7 @@ final class CommitSignal {
   }
 
   /** Whether this value of the stream is a signal, which is then taken as the answer. */
-  boolean receive(Object value) {
+  public boolean receive(Object value) {
     if (value != SIGNAL) {
       return false;
     }

@@ -1,4 +1,4 @@
-package io.evenkeel.streams;
+package io.evenkeel.streams.internals;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,13 +8,14 @@ import java.util.Objects;
 import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The form of what operators keep in their own topics and stores: a version byte, and then fields.
  * Numbers are big-endian; bytes follow their length as an int, which is -1 for null.
  */
-final class Frame {
+public final class Frame {
   private static final byte VERSION = 1;
 
   private ByteBuffer buffer;
@@ -24,12 +25,12 @@ final class Frame {
   }
 
   /** An empty frame, to put fields in. */
-  static Frame create() {
+  public static Frame create() {
     return new Frame(ByteBuffer.allocate(64).put(VERSION));
   }
 
   /** A stored frame, to get fields from. */
-  static Frame read(byte[] bytes) {
+  public static Frame read(byte[] bytes) {
     ByteBuffer buffer = ByteBuffer.wrap(bytes);
     if (!buffer.hasRemaining() || buffer.get() != VERSION) {
       throw new SerializationException(
@@ -40,21 +41,26 @@ final class Frame {
     return new Frame(buffer);
   }
 
-  Frame putTag(Enum<?> tag) {
+  /** New, empty headers; the class behind them is not public API. */
+  public static Headers noHeaders() {
+    return new Record<>(0, 0, 0).headers();
+  }
+
+  public Frame putTag(Enum<?> tag) {
     return putByte(tag.name().charAt(0));
   }
 
-  Frame putInt(int value) {
+  public Frame putInt(int value) {
     room(Integer.BYTES).putInt(value);
     return this;
   }
 
-  Frame putLong(long value) {
+  public Frame putLong(long value) {
     room(Long.BYTES).putLong(value);
     return this;
   }
 
-  Frame putBytes(byte @Nullable [] bytes) {
+  public Frame putBytes(byte @Nullable [] bytes) {
     if (bytes == null) {
       return putInt(-1);
     }
@@ -62,7 +68,7 @@ final class Frame {
     return this;
   }
 
-  Frame putHeaders(Headers headers) {
+  public Frame putHeaders(Headers headers) {
     Header[] all = headers.toArray();
     putInt(all.length);
     for (Header header : all) {
@@ -72,7 +78,7 @@ final class Frame {
   }
 
   /** A tag is stored as the first letter of its name. */
-  <T extends Enum<T>> T getTag(Class<T> type) {
+  public <T extends Enum<T>> T getTag(Class<T> type) {
     byte letter = buffer.get();
     for (T tag : type.getEnumConstants()) {
       if (tag.name().charAt(0) == letter) {
@@ -83,19 +89,19 @@ final class Frame {
         "An internal topic holds another operator's records; give this operator a new name.");
   }
 
-  int getInt() {
+  public int getInt() {
     return buffer.getInt();
   }
 
-  long getLong() {
+  public long getLong() {
     return buffer.getLong();
   }
 
-  byte[] getBytes() {
+  public byte[] getBytes() {
     return Objects.requireNonNull(getNullableBytes());
   }
 
-  byte @Nullable [] getNullableBytes() {
+  public byte @Nullable [] getNullableBytes() {
     int length = buffer.getInt();
     if (length < 0) {
       return null;
@@ -105,15 +111,15 @@ final class Frame {
     return bytes;
   }
 
-  Headers getHeaders() {
-    Headers headers = Codec.noHeaders();
+  public Headers getHeaders() {
+    Headers headers = noHeaders();
     for (int left = getInt(); left > 0; left--) {
       headers.add(new String(getBytes(), UTF_8), getNullableBytes());
     }
     return headers;
   }
 
-  byte[] toBytes() {
+  public byte[] toBytes() {
     return Arrays.copyOf(buffer.array(), buffer.position());
   }
 
