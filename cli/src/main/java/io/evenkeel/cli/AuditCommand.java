@@ -14,8 +14,8 @@ import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -47,9 +47,14 @@ final class AuditCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print JSON.")
   boolean json;
 
-  @Mixin final SpanOptions span = new SpanOptions();
-  @Mixin final KeyOptions keys = new KeyOptions();
-  @Mixin final ClusterOptions cluster = new ClusterOptions();
+  @ArgGroup(validate = false, heading = SpanOptions.HEADING)
+  SpanOptions span = new SpanOptions();
+
+  @ArgGroup(validate = false, heading = KeyOptions.HEADING)
+  KeyOptions keys = new KeyOptions();
+
+  @ArgGroup(validate = false, heading = ClusterOptions.HEADING)
+  ClusterOptions cluster = new ClusterOptions();
 
   AuditCommand(Console console) {
     this.console = console;

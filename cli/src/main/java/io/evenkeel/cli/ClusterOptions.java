@@ -15,6 +15,8 @@ import picocli.CommandLine.Option;
 
 /** How to reach a cluster, in the words of Kafka's own tools. */
 final class ClusterOptions {
+  static final String HEADING = "%nThe cluster:%n";
+
   private static final String PLAN_TOPIC_CONFIG = "evenkeel.plan.topic";
 
   @Option(

@@ -1,6 +1,7 @@
 package io.evenkeel.cli;
 
 import io.evenkeel.cli.source.DateOrder;
+import io.evenkeel.cli.source.DecimalMark;
 import io.evenkeel.hash.KeyHash;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.sample.HotKeys;
@@ -30,6 +31,7 @@ final class Converters {
     registerWords(line, HotKeys.class);
     registerWords(line, Weight.class);
     registerWords(line, DateOrder.class);
+    registerWords(line, DecimalMark.class);
     registerWords(line, PlansCommand.Action.class);
   }
 

@@ -21,6 +21,7 @@ import picocli.CommandLine.ScopeType;
     header = "Spark's hash, range and hot-key partitioning for Kafka.",
     versionProvider = Evenkeel.Version.class,
     synopsisSubcommandLabel = "COMMAND",
+    description = "Each command has a --help with examples.",
     footer = {
       "  evenkeel demo",
       "  evenkeel analyze --topic orders --bootstrap-server broker:9092",

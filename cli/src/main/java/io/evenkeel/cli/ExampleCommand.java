@@ -9,8 +9,8 @@ import java.util.Iterator;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -52,7 +52,8 @@ final class ExampleCommand implements Callable<Integer> {
       description = "The table, for an example that joins.")
   @Nullable String table;
 
-  @Mixin final ClusterOptions cluster = new ClusterOptions();
+  @ArgGroup(validate = false, heading = ClusterOptions.HEADING)
+  ClusterOptions cluster = new ClusterOptions();
 
   static final class Names implements Iterable<String> {
     @Override

@@ -10,6 +10,8 @@ import picocli.CommandLine.Option;
 
 /** What the key is, and how to get at it in a record's bytes. */
 final class KeyOptions {
+  static final String HEADING = "%nThe key:%n";
+
   static final String REGISTRY_CONFIG = "schema.registry.url";
 
   @Option(

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -53,7 +54,9 @@ final class PlanCommand implements Runnable {
           "A plan file to start from, moving as little as balance needs. It gives the defaults for --by, --key and --hash.")
   @Nullable Path previousFile;
 
-  @Mixin final StrategyOptions how = new StrategyOptions();
+  @ArgGroup(validate = false, heading = StrategyOptions.HEADING)
+  StrategyOptions how = new StrategyOptions();
+
   @Mixin final SourceOptions from = new SourceOptions();
 
   PlanCommand(Console console) {

@@ -1,11 +1,8 @@
 package io.evenkeel.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.evenkeel.cli.source.Broker;
 import io.evenkeel.cli.source.CsvFormat;
 import io.evenkeel.cli.source.CsvSource;
-import io.evenkeel.cli.source.DateOrder;
 import io.evenkeel.cli.source.Deserializers;
 import io.evenkeel.cli.source.KeySource;
 import io.evenkeel.cli.source.Span;
@@ -14,11 +11,10 @@ import io.evenkeel.cli.source.TopicSource;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.sample.KeySummary;
 import io.evenkeel.sample.Weight;
-import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Mixin;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Option;
 
 /** The topic or the file to read keys from. */
@@ -32,52 +28,17 @@ final class SourceOptions {
       description = "The CSV file to read, with a header row, gzipped or not; - is standard input.")
   @Nullable Path file;
 
-  @Mixin final KeyOptions keys = new KeyOptions();
-  @Mixin final SpanOptions span = new SpanOptions();
-  @Mixin final ClusterOptions cluster = new ClusterOptions();
+  @ArgGroup(validate = false, heading = KeyOptions.HEADING)
+  KeyOptions keys = new KeyOptions();
 
-  @Option(
-      names = "--weight-column",
-      paramLabel = "NAME",
-      description = "The CSV column that says how many records a row stands for, as from GROUP BY.")
-  @Nullable String weightColumn;
+  @ArgGroup(validate = false, heading = SpanOptions.HEADING)
+  SpanOptions span = new SpanOptions();
 
-  @Option(
-      names = "--bytes-column",
-      paramLabel = "NAME",
-      description = "The CSV column that says how many bytes a row stands for.")
-  @Nullable String bytesColumn;
+  @ArgGroup(validate = false, heading = ClusterOptions.HEADING)
+  ClusterOptions cluster = new ClusterOptions();
 
-  @Option(
-      names = "--value-column",
-      paramLabel = "NAME",
-      description = "The CSV column that holds the record's value, whose length is its size.")
-  @Nullable String valueColumn;
-
-  @Option(
-      names = "--separator",
-      paramLabel = "TEXT",
-      description = "What separates cells. Default: the comma, semicolon, tab or | in the header.")
-  @Nullable String separator;
-
-  @Option(
-      names = "--encoding",
-      paramLabel = "NAME",
-      description = "The CSV file's. Default: UTF-8.")
-  Charset encoding = UTF_8;
-
-  @Option(
-      names = "--date-order",
-      paramLabel = "ORDER",
-      completionCandidates = DateOrders.class,
-      description = "How to read 01/02/2027: ${COMPLETION-CANDIDATES}.")
-  @Nullable DateOrder dateOrder;
-
-  static final class DateOrders extends Converters.Words {
-    DateOrders() {
-      super(DateOrder.values());
-    }
-  }
+  @ArgGroup(validate = false, heading = CsvOptions.HEADING)
+  CsvOptions csv = new CsvOptions();
 
   boolean isGiven() {
     return topic != null || file != null;
@@ -118,7 +79,7 @@ final class SourceOptions {
   }
 
   private KeySource openTopic(String name, Span part, @Nullable KeySpec key) {
-    if (!format().equals(new CsvFormat(UTF_8, null, null, null, null, null))) {
+    if (csv.isGiven()) {
       throw new IllegalArgumentException(
           "Options for CSV columns and formats need --file, not --topic.");
     }
@@ -134,26 +95,9 @@ final class SourceOptions {
     if (!span.span().equals(Span.ALL)) {
       throw new IllegalArgumentException("--last, --since and --until need --topic, not --file.");
     }
-    if (bytesColumn != null && valueColumn != null) {
-      throw new IllegalArgumentException("Give --bytes-column or --value-column, not both.");
-    }
-    if (weight == Weight.BYTES && bytesColumn == null && valueColumn == null) {
-      throw new IllegalArgumentException(
-          "To weigh a file by bytes, name its --bytes-column or its --value-column.");
-    }
+    CsvFormat format = csv.format(weight);
     return UserFiles.isStandard(path)
-        ? new CsvSource("standard input", console.in(), 0, format(), key)
-        : new CsvSource(
-            path.toString(), UserFiles.open(path), path.toFile().length(), format(), key);
-  }
-
-  private CsvFormat format() {
-    return new CsvFormat(
-        encoding,
-        "\\t".equals(separator) ? "\t" : separator,
-        dateOrder,
-        weightColumn,
-        bytesColumn,
-        valueColumn);
+        ? new CsvSource("standard input", console.in(), 0, format, key)
+        : new CsvSource(path.toString(), UserFiles.open(path), path.toFile().length(), format, key);
   }
 }

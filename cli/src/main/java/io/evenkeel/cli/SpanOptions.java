@@ -17,6 +17,8 @@ import picocli.CommandLine.TypeConversionException;
 
 /** Which part of a topic to read. */
 final class SpanOptions {
+  static final String HEADING = "%nPart of a topic:%n";
+
   @Option(
       names = "--last",
       paramLabel = "N",

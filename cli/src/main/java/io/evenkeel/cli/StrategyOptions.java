@@ -18,6 +18,8 @@ import picocli.CommandLine.Option;
 
 /** How to turn traffic into a plan. */
 final class StrategyOptions {
+  static final String HEADING = "%nStrategy:%n";
+
   enum By {
     HASH,
     RANGE

@@ -90,6 +90,7 @@ class AnalyzeTest {
     assertThat(cause(rows(9000, i -> "k" + i % 24))).isEqualTo("too-few-keys");
     assertThat(cause(rows(9000, i -> i % 20 == 0 ? "heavy" : "k" + i))).isEqualTo("collisions");
     assertThat(cause("k\n")).isEqualTo("empty");
+    assertThat(cause("k,n\n" + ",1\n".repeat(1200))).isEqualTo("even");
   }
 
   @Test
@@ -128,6 +129,14 @@ class AnalyzeTest {
     assertThat(verdict.get("next").asText())
         .startsWith("evenkeel audit ")
         .contains("--topic " + topic);
+  }
+
+  @Test
+  void saysThatNoPlanHelpsRecordsWithNoKey() {
+    Traffic topic = Traffic.create(4);
+    topic.send(100, i -> topic.record(0, null));
+    assertThat(Run.onBroker("analyze --topic " + topic).expect(0).out())
+        .contains("100 with no key", "Most records have no key");
   }
 
   @Test

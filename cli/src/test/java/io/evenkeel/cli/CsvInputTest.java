@@ -92,6 +92,7 @@ class CsvInputTest {
   void saysWhatItMadeOfBlankRowsInAFileOfOneColumn() {
     Run run = Run.withInput("word\na\n\n\"\"\n \ntotal\n\n", ANALYZE);
     assertThat(counts(run)).containsOnlyKeys("a", "\"\"", "\" \"", "total");
+    assertThat(counts(Run.withInput("sep=,\nword\na\n", ANALYZE))).containsOnlyKeys("a");
     assertThat(run.err())
         .contains("column word", "Skipped 1 empty line;", "Line 5 holds only spaces");
   }
@@ -141,6 +142,19 @@ class CsvInputTest {
         .containsOnlyKeys("2024-01-02");
   }
 
+  @Test
+  void takesTheDecimalMarkFromAnotherRowOrFromTheUser() {
+    assertThat(counts(Run.withInput("v;n\n1.234;1\n0,5;1\n", ANALYZE + " --key", "v double")))
+        .containsOnlyKeys("1234.0", "0.5");
+    assertThat(counts(Run.withInput("v;n\n1.234;1\n0.5;1\n", ANALYZE + " --key", "v double")))
+        .containsOnlyKeys("1.234", "0.5");
+    assertThat(
+            counts(
+                Run.withInput(
+                    "k,n\na,\"1,234\"\n", ANALYZE + " --weight-column n --decimal-mark point")))
+        .containsOnly(entry("a", 1234L));
+  }
+
   static Stream<Arguments> faults() {
     return Stream.of(
         arguments("", "k", "file is empty"),
@@ -160,7 +174,9 @@ class CsvInputTest {
         arguments("d\n01/02/24\n", "d date", "four-digit year"),
         arguments("d\n45322\n", "d date", "four-digit year"),
         arguments("v;n\n1.000;1\n", "v int", "thousands separator"),
-        arguments("v;n\n1,234;1\n", "v double", "thousands separator"),
+        arguments("v;n\n1.234;1\n", "v double", "--decimal-mark"),
+        arguments("v;n\n1,5;1\n2.5;1\n", "v double", "Line 3: \"2.5\" in column v is not a number"),
+        arguments("```\nk\na\n```\n", "k", "code fence"),
         arguments("v\n1.23457E+15\n", "v bigint", "lost its last digits"),
         arguments("v\n1\nn/a\n", "v int", "Line 3: \"n/a\" in column v is not a number"));
   }

@@ -9,6 +9,9 @@ import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.StringJoiner;
 import org.junit.jupiter.api.Test;
 import picocli.CommandLine;
 
@@ -17,6 +20,8 @@ class ReferenceTest {
   private static final Path PAGE = Path.of("../docs/cli.md");
   private static final String MARKER =
       "<!-- The rest is generated: mvn -pl cli -am test -Dtest=ReferenceTest -Ddocs.update -->\n";
+
+  private final Map<String, String> firstSeenIn = new HashMap<>();
 
   @Test
   void theReferenceIsCurrent() throws IOException {
@@ -28,7 +33,7 @@ class ReferenceTest {
     assertThat(PAGE).as("regenerate it: %s", MARKER).hasContent(expected);
   }
 
-  private static String reference() {
+  private String reference() {
     PrintWriter unused = new PrintWriter(Writer.nullWriter());
     CommandLine evenkeel =
         Evenkeel.commandLine(
@@ -41,10 +46,19 @@ class ReferenceTest {
     return reference.toString();
   }
 
-  private static String section(String title, String command) {
+  /** A group of options that commands share is listed once. */
+  private String section(String title, String command) {
     String help = Run.of(command).expect(0).out();
     assertThat(help).contains("Examples:");
     assertThat(help.lines()).allSatisfy(line -> assertThat(line).hasSizeLessThanOrEqualTo(80));
-    return "\n## " + title + "\n\n```text\n" + help.replaceAll("(?m) +$", "") + "```\n";
+    StringJoiner text = new StringJoiner("\n\n", "\n## " + title + "\n\n```text\n", "\n```\n");
+    for (String paragraph : help.replaceAll("(?m) +$", "").strip().split("\n\n+", -1)) {
+      String first = paragraph.contains(":\n") ? firstSeenIn.putIfAbsent(paragraph, title) : null;
+      text.add(
+          first == null
+              ? paragraph
+              : paragraph.lines().findFirst().orElseThrow() + " as for " + first + ".");
+    }
+    return text.toString();
   }
 }

@@ -112,7 +112,8 @@ public final class Analyzer implements KeySource.Tap {
 
   private List<Outlook> plans(KeySummary keys, List<Measure> measures, Weight weight) {
     List<Strategy> bases = new ArrayList<>(List.of(byHash));
-    if (keys.spec().columns().stream().noneMatch(c -> c.type() != null && c.type().isNested())) {
+    if (keys.distinctKeys() > 0
+        && keys.spec().columns().stream().noneMatch(c -> c.type() != null && c.type().isNested())) {
       bases.add(Strategy.range(partitions).withKey(source.keySpec()));
     }
     boolean grows = source.isInTimeOrder() && keys.growth().isPresent();
@@ -143,7 +144,7 @@ public final class Analyzer implements KeySource.Tap {
   private static String givesUp(boolean range, HotKeys hotKeys) {
     return switch (hotKeys) {
       case WHOLE -> range ? "most keys move; drifts as keys change" : "some keys move once";
-      case ISOLATE -> "that, and a partition for each hot key";
+      case ISOLATE -> "a partition for each hot key";
       case SPREAD -> "order and compaction of spread keys";
     };
   }

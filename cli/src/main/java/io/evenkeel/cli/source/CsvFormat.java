@@ -7,7 +7,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the user has said about a file. Null leaves a separator or a date order to be found.
+ * What the user has said about a file. Null leaves a separator, a date order or a decimal mark to
+ * be found.
  *
  * @param weightColumn how many records a row stands for; without it, one
  * @param bytesColumn how many bytes those records have
@@ -17,6 +18,7 @@ public record CsvFormat(
     Charset encoding,
     @Nullable String separator,
     @Nullable DateOrder dateOrder,
+    @Nullable DecimalMark decimalMark,
     @Nullable String weightColumn,
     @Nullable String bytesColumn,
     @Nullable String valueColumn) {

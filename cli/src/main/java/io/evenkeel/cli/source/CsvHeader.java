@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,11 +18,18 @@ record CsvHeader(String separator, CsvRow row, List<CsvRow> rows) {
   /** A separator with a space counts only if the header has it too; then no key holds the space. */
   private static final List<String> SEPARATORS = List.of(", ", "; ", ",", ";", "\t", "|");
 
+  /** A comment, or the line by which Excel is told the separator. */
+  private static final Pattern NO_NAME = Pattern.compile("# |sep=");
+
   private static final int MAX_ROWS = 200;
   private static final int MAX_TITLE_ROWS = 30;
 
   /** Finds the row that names all these columns or, given none, the first that is not a title. */
   static CsvHeader find(String start, @Nullable String separator, List<String> columns) {
+    if (start.startsWith("```")) {
+      throw new IllegalArgumentException(
+          "Line 1 is a code fence; remove it, and the one at the end.");
+    }
     List<String> separators = separator == null ? SEPARATORS : List.of(separator);
     Optional<CsvHeader> found = best(start, separators, columns);
     if (found.isPresent()) {
@@ -125,7 +133,7 @@ record CsvHeader(String separator, CsvRow row, List<CsvRow> rows) {
       CsvRow next = rows.get(0);
       return row.filled() < next.filled() && columns.stream().allMatch(c -> hasColumn(next, c));
     }
-    return row.names().get(0).startsWith("#")
+    return NO_NAME.matcher(row.names().get(0)).lookingAt()
         || 2 * rows.stream().filter(below -> below.filled() > row.filled()).count() > rows.size();
   }
 

@@ -24,6 +24,7 @@ final class CsvRecords {
   private final List<String> names;
   private final List<Integer> columns;
   private final List<UnaryOperator<@Nullable String>> spellings = new ArrayList<>();
+  private final Numbers counts;
   private final int weightAt;
   private final int bytesAt;
   private final int valueAt;
@@ -50,17 +51,14 @@ final class CsvRecords {
     this.weightAt = want(format.weightColumn(), header);
     this.bytesAt = want(format.bytesColumn(), header);
     this.valueAt = want(format.valueColumn(), header);
+    this.counts = new Numbers(format.decimalMark());
     for (int i = 0; i < keyColumns.size(); i++) {
-      Dates dates = new Dates(format.dateOrder());
       DataType type = Objects.requireNonNull(spec.columns().get(i).type());
-      UnaryOperator<String> spelling = spelling(type, dates);
-      boolean isText = type.equals(DataType.STRING) || type.equals(DataType.BINARY);
-      spellings.add(
-          cell -> isText ? cell : cell == null || cell.isBlank() ? null : spelling.apply(cell));
-      for (CsvRow row : isText ? List.<CsvRow>of() : header.rows()) {
-        if (keyColumns.get(i) < row.cells().size()) {
-          dates.learnFrom(row.names().get(keyColumns.get(i)));
-        }
+      if (type.equals(DataType.STRING) || type.equals(DataType.BINARY)) {
+        spellings.add(cell -> cell);
+      } else {
+        UnaryOperator<String> spelling = spelling(type, header, keyColumns.get(i), format);
+        spellings.add(cell -> cell == null || cell.isBlank() ? null : spelling.apply(cell));
       }
     }
   }
@@ -158,12 +156,23 @@ final class CsvRecords {
     return respelt;
   }
 
-  private static UnaryOperator<String> spelling(DataType type, Dates dates) {
+  private UnaryOperator<String> spelling(
+      DataType type, CsvHeader header, int column, CsvFormat format) {
+    Dates dates = new Dates(format.dateOrder());
+    Numbers numbers = new Numbers(format.decimalMark());
+    for (CsvRow row : header.rows()) {
+      if (column < row.cells().size()) {
+        dates.learnFrom(row.names().get(column));
+        numbers.learnFrom(row.names().get(column));
+      }
+    }
     return switch (type.kind()) {
-      case TINYINT, SMALLINT, INT, BIGINT -> Numbers::whole;
-      // With no digit it may be NaN or an infinity.
-      case FLOAT, DOUBLE, DECIMAL ->
-          cell -> cell.chars().anyMatch(Character::isDigit) ? Numbers.fractional(cell) : cell;
+      case TINYINT, SMALLINT, INT, BIGINT -> numbers::whole;
+      case FLOAT, DOUBLE, DECIMAL -> {
+        // Semicolons come from places where 1.234 is more than a thousand.
+        needsRespelling |= header.separator().startsWith(";") || numbers.hasDecimalComma();
+        yield numbers::fractional;
+      }
       case DATE -> cell -> dates.parse(cell).toLocalDate().toString();
       case TIMESTAMP -> cell -> dates.parse(cell).toString();
       case TIMESTAMP_NTZ -> cell -> dates.parse(cell).toLocalDateTime().toString();
@@ -174,7 +183,7 @@ final class CsvRecords {
   private long count(@Nullable String cell, int at) {
     String digits;
     try {
-      digits = Numbers.whole(Objects.requireNonNullElse(cell, ""));
+      digits = counts.whole(Objects.requireNonNullElse(cell, ""));
     } catch (IllegalArgumentException e) {
       throw badCell(cell, at, e.getMessage());
     }

@@ -2,29 +2,45 @@ package io.evenkeel.cli.source;
 
 import java.math.BigDecimal;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** Reads numbers as spreadsheets and data frames write them, where that has only one meaning. */
+/**
+ * Reads one column's numbers as spreadsheets and data frames write them. It never guesses whether
+ * 1.234 is more than a thousand: it is told, or has seen a number of the column that leaves no
+ * doubt.
+ */
 final class Numbers {
-  private static final Pattern MAYBE_THOUSANDS = Pattern.compile("[-+]?[1-9]\\d{0,2}[.,]\\d{3}");
-  private static final Pattern THOUSANDS_BY_SPACE =
-      Pattern.compile("[-+]?\\d{1,3}(\\h\\d{3})+([.,]\\d+)?");
-  private static final Pattern NUMBER =
-      Pattern.compile("[-+]?(\\d+([.,]\\d*)?|\\.\\d+)([eE][-+]?\\d{1,3})?");
+  private static final Pattern AMBIGUOUS = Pattern.compile("[-+]?[1-9]\\d{0,2}[.,]\\d{3}");
+  private static final Pattern WITH_POINT = spelling("\\.", ",");
+  private static final Pattern WITH_COMMA = spelling(",", ".");
 
   /** Spreadsheets cut longer numbers down to a few digits and an exponent. */
   private static final int DIGITS_KEPT = 11;
 
-  private Numbers() {}
+  private @Nullable DecimalMark mark;
 
-  /**
-   * The plain digits of a whole number, which may be written as {@code 12.0} or {@code 1.2E+01}.
-   */
-  static String whole(String text) {
+  Numbers(@Nullable DecimalMark mark) {
+    this.mark = mark;
+  }
+
+  /** Learns the decimal mark, if this text shows it and nothing has before. */
+  void learnFrom(String text) {
+    if (mark == null) {
+      boolean point = WITH_POINT.matcher(text).matches();
+      if (point != WITH_COMMA.matcher(text).matches()) {
+        mark = point ? DecimalMark.POINT : DecimalMark.COMMA;
+      }
+    }
+  }
+
+  boolean hasDecimalComma() {
+    return mark == DecimalMark.COMMA;
+  }
+
+  /** The plain digits of a whole number, which may be written as {@code 12.0} or {@code 1.2E1}. */
+  String whole(String text) {
     if (isDigits(text)) {
       return text;
-    }
-    if (MAYBE_THOUSANDS.matcher(text.strip()).matches()) {
-      throw ambiguous();
     }
     BigDecimal number = parse(text);
     if (number.scale() < 0 && number.precision() - number.scale() > DIGITS_KEPT) {
@@ -38,11 +54,24 @@ final class Numbers {
   }
 
   /** A number with a point for its decimal mark and nothing between its thousands. */
-  static String fractional(String text) {
-    if (text.contains(",") && MAYBE_THOUSANDS.matcher(text.strip()).matches()) {
-      throw ambiguous();
+  String fractional(String text) {
+    // With no digit it may be NaN or an infinity.
+    return text.chars().anyMatch(Character::isDigit) ? parse(text).toString() : text;
+  }
+
+  private BigDecimal parse(String text) {
+    String number = text.strip().replace('−', '-');
+    learnFrom(number);
+    if (mark == null && AMBIGUOUS.matcher(number).matches()) {
+      throw new IllegalArgumentException(
+          "could have a thousands separator or decimals; add --decimal-mark point or comma");
     }
-    return parse(text).toPlainString();
+    boolean comma = hasDecimalComma();
+    if (!(comma ? WITH_COMMA : WITH_POINT).matcher(number).matches()) {
+      throw new IllegalArgumentException(
+          "is not a number such as -1234 or " + (comma ? "1234,5" : "1234.5"));
+    }
+    return new BigDecimal(number.replaceAll(comma ? "[.\\h]" : "[,\\h]", "").replace(',', '.'));
   }
 
   private static boolean isDigits(String text) {
@@ -54,19 +83,9 @@ final class Numbers {
     return !text.isEmpty();
   }
 
-  private static BigDecimal parse(String text) {
-    String number = text.strip().replace('−', '-');
-    if (THOUSANDS_BY_SPACE.matcher(number).matches()) {
-      number = number.replaceAll("\\h", "");
-    }
-    if (!NUMBER.matcher(number).matches()) {
-      throw new IllegalArgumentException("is not a number; write it as -1234 or 1234.5");
-    }
-    return new BigDecimal(number.replace(',', '.'));
-  }
-
-  private static IllegalArgumentException ambiguous() {
-    return new IllegalArgumentException(
-        "could have a thousands separator or a decimal mark; save it with no thousands separator, and a point only before decimals");
+  private static Pattern spelling(String mark, String thousands) {
+    return Pattern.compile(
+        "[-+]?((\\d+|[1-9]\\d{0,2}([%2$s\\h]\\d{3})+)(%1$s\\d*)?|%1$s\\d+)([eE][-+]?\\d{1,3})?"
+            .formatted(mark, thousands));
   }
 }
