@@ -79,7 +79,10 @@ final class Follower {
       } catch (InterruptException e) {
         throw e;
       } catch (KafkaException | IllegalArgumentException e) {
-        settings.warn("Sampling goes on after a failure: " + e.getMessage());
+        settings.warnOfFailure(e);
+        if (Replanner.isHopeless(e)) {
+          pending = new Sample(settings.strategy);
+        }
       }
     }
   }

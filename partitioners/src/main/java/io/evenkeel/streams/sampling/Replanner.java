@@ -52,6 +52,11 @@ final class Replanner {
     return sample.records() >= settings.minRecords || !sample.mostlyFits();
   }
 
+  /** Whether the sample itself is at fault, so that offering it again would not help. */
+  static boolean isHopeless(RuntimeException failure) {
+    return failure instanceof PlanException || failure instanceof KeyException;
+  }
+
   /** Publishes a first plan from past traffic, if one is needed. */
   void begin(Sample history, Instant now) {
     history.describeMisfits().ifPresent(settings::warn);

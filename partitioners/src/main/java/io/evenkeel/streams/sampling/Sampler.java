@@ -12,6 +12,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.streams.kstream.KStream;
 
 /**
  * Measures keys and makes plans for them. Immutable: each {@code with} method returns a changed
@@ -128,6 +130,22 @@ public final class Sampler {
    */
   public void follow(Map<?, ?> config, String topic) {
     Follower.run(settings, config, topic);
+  }
+
+  /**
+   * Samples a stream as its topology runs, and publishes as {@link #follow} does. The first plan
+   * comes about two intervals after the first record. No record is counted twice, and neither a
+   * record nor a failure to publish stops the topology.
+   *
+   * @param name the start of the names of its two internal topics and three stores
+   * @param keySerde used only if the strategy hashes the serialized key, or weighs bytes
+   * @param valueSerde used only if the strategy weighs bytes
+   * @return the same stream
+   */
+  public <K, V> KStream<K, V> attach(
+      KStream<K, V> stream, String name, Serde<K> keySerde, Serde<V> valueSerde) {
+    SamplingTopology.addTo(stream, settings, name, keySerde, valueSerde);
+    return stream;
   }
 
   Settings settings() {

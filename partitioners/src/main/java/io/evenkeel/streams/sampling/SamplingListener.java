@@ -2,7 +2,8 @@ package io.evenkeel.streams.sampling;
 
 /**
  * Hears what a {@link Sampler} does. A job calls it on the caller's thread; a topology calls it on
- * the one instance that merges the summaries, and not always on the same thread.
+ * the one instance that merges the summaries, and not always on the same thread. What {@link
+ * #onPlan} and {@link #onWarning} throw is logged, and changes nothing.
  */
 @FunctionalInterface
 public interface SamplingListener {

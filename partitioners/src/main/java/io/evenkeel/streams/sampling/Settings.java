@@ -42,11 +42,25 @@ final class Settings implements Cloneable {
             ? "it governs no topic"
             : sampled.version().map(v -> "it is " + v).orElse("it is the proposal for " + target));
     sampled.growth().ifPresent(growth -> warn(growth.advice()));
-    listener.onPlan(sampled);
+    tell(() -> listener.onPlan(sampled));
   }
 
   void warn(String message) {
     LOG.warn("{}", message);
-    listener.onWarning(message);
+    tell(() -> listener.onWarning(message));
+  }
+
+  void warnOfFailure(RuntimeException failure) {
+    LOG.debug("A step of sampling failed.", failure);
+    warn("Sampling goes on after a failure: " + failure.getMessage());
+  }
+
+  /** What is published stays published, whatever the listener makes of it. */
+  private static void tell(Runnable call) {
+    try {
+      call.run();
+    } catch (RuntimeException e) {
+      LOG.error("The sampling listener failed.", e);
+    }
   }
 }
