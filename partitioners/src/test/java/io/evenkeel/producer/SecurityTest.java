@@ -13,6 +13,9 @@ import static org.awaitility.Awaitility.await;
 import io.evenkeel.local.SecureKafka;
 import io.evenkeel.local.Topics;
 import io.evenkeel.plan.Plan;
+import io.evenkeel.sample.Strategy;
+import io.evenkeel.streams.sampling.Pinning;
+import io.evenkeel.streams.sampling.Sampler;
 import io.evenkeel.topic.Moves;
 import io.evenkeel.topic.PlanTopic;
 import io.evenkeel.topic.RawPlanTopic;
@@ -43,7 +46,7 @@ class SecurityTest {
 
   @BeforeAll
   static void start() {
-    kafka = SecureKafka.start(List.of("publisher", "producer"));
+    kafka = SecureKafka.start(List.of("publisher", "producer", "sampler", "app", "restarted"));
   }
 
   @AfterAll
@@ -107,10 +110,49 @@ class SecurityTest {
   }
 
   @Test
-  void aWrongPasswordIsNamedAsSuch() {
+  void aSampler() {
+    Map<String, Object> login = login("sampler");
+    try (TestProducer writer = new TestProducer(target, kafka.broker().clientConfig())) {
+      writer.sendAll(List.of("a", "b", "c", "d"));
+    }
+    Sampler sampler = Sampler.of(Strategy.range(4).withKey("key string"));
+    String output = Topics.of(kafka.broker()).create("sorted", 4);
+
+    assertThatThrownBy(() -> sampler.sample(login, target)).hasMessageContaining("Missing ACL");
+    grant("sampler", READ, target);
+    assertThat(sampler.sample(login, target).plan()).isEqualTo(range("a", "b", "c"));
+
+    List.of(READ, WRITE, CREATE, DESCRIBE_CONFIGS).forEach(op -> grant("sampler", op, planTopic));
+    List.of(DESCRIBE, DESCRIBE_CONFIGS).forEach(op -> grant("sampler", op, output));
+    assertThat(sampler.withTarget(output).sample(login, target).version()).isPresent();
+  }
+
+  @Test
+  void aStreamsApplicationThatPins() {
+    try (PlanTopic plans = PlanTopic.open(kafka.broker().clientConfig(), planTopic)) {
+      plans.apply(target, range("m"), Moves.REFUSE);
+    }
+    ThrowingCallable pin = () -> Pinning.pin(login("app"), target);
+
+    grantWhenNamed("app", READ, "Read", planTopic, pin);
+    grantWhenNamed("app", DESCRIBE_CONFIGS, "DescribeConfigs", planTopic, pin);
+    grantWhenNamed("app", WRITE, "Write", planTopic, pin);
+    assertThat(Pinning.pin(login("app"), target)).isEqualTo(range("m"));
+
+    grant("restarted", READ, planTopic);
+    assertThat(Pinning.pin(login("restarted"), target)).isEqualTo(range("m"));
+  }
+
+  @Test
+  void aFailedLoginIsNamedAsSuch() {
     try (PlanTopic plans = PlanTopic.open(kafka.clientConfig("nobody"), planTopic)) {
       assertThatThrownBy(plans::names).hasMessageContaining("check the SASL and SSL settings");
     }
+  }
+
+  private Map<String, Object> login(String user) {
+    return TestProducer.with(
+        kafka.clientConfig(user), "evenkeel.plan.topic", planTopic, "application.id", "billing");
   }
 
   private static void grantWhenNamed(
