@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.stream.LongStream;
 
 /**
- * Finds the target of a byte string among sorted, distinct cuts, comparing unsigned.
+ * Finds the outcome of a byte string among sorted, distinct cuts, comparing unsigned.
  *
  * <p>It is a trie whose nodes read seven bytes at a time, as a number, and search them with a
  * {@link LongIndex}. Below those bytes the number holds how many are left (8 for "more"), so that
@@ -28,16 +28,23 @@ final class BytesIndex {
   /** Cuts {@code from} up to {@code to}, which agree in their first {@code depth} bytes. */
   private record Branch(int from, int to, int depth) {}
 
-  /** Outcomes are targets, or the complement of a child's index. */
-  @SuppressWarnings("ArrayRecordComponent") // Nodes are never compared or handed out.
-  private record Node(
-      byte[] sample,
-      int depth,
-      int shared,
-      int below,
-      int above,
-      LongIndex chunks,
-      int[] outcomes) {}
+  /** Its outcomes are the caller's, or the complement of a child's index. */
+  private static final class Node extends LongIndex {
+    final byte[] sample;
+    final int depth;
+    final int shared;
+    final int below;
+    final int above;
+
+    Node(byte[] sample, int depth, int shared, long[] chunks, List<Integer> outcomes) {
+      super(chunks, outcomes);
+      this.sample = sample;
+      this.depth = depth;
+      this.shared = shared;
+      this.below = outcomes.get(0);
+      this.above = outcomes.get(outcomes.size() - 1);
+    }
+  }
 
   private final Node[] nodes;
 
@@ -45,35 +52,34 @@ final class BytesIndex {
     this.nodes = nodes;
   }
 
-  /** The targets are by position, as in {@link LongIndex}, and not negative. */
-  static BytesIndex of(List<byte[]> cuts, int[] targets) {
+  /** The outcomes are by position, as in {@link LongIndex}, and not negative. */
+  static BytesIndex of(List<byte[]> cuts, List<Integer> given) {
     List<Branch> branches = new ArrayList<>(List.of(new Branch(0, cuts.size(), 0)));
     List<Node> nodes = new ArrayList<>();
     while (nodes.size() < branches.size()) {
-      nodes.add(node(branches.get(nodes.size()), cuts, targets, branches));
+      nodes.add(node(branches.get(nodes.size()), cuts, given, branches));
     }
     return new BytesIndex(nodes.toArray(Node[]::new));
   }
 
-  /** The target of the key in the first {@code length} bytes. */
-  int find(byte[] key, int length) {
+  int find(byte[] key) {
     int outcome = ~0;
     do {
       Node node = nodes[~outcome];
       if (node.shared > node.depth) {
-        int order = compareShared(node, key, length);
+        int order = compareShared(node, key);
         if (order != 0) {
           return order < 0 ? node.below : node.above;
         }
       }
-      outcome = node.outcomes[node.chunks.position(chunk(key, node.shared, length))];
+      outcome = node.find(chunk(key, node.shared));
     } while (outcome < 0);
     return outcome;
   }
 
-  private static int compareShared(Node node, byte[] key, int length) {
+  private static int compareShared(Node node, byte[] key) {
     int at = node.depth;
-    int end = Math.min(length, node.shared);
+    int end = Math.min(key.length, node.shared);
     if (end >= Long.BYTES) {
       // The last word overlaps the one before, or bytes that are known to be equal.
       for (int last = end - Long.BYTES; at < end; at += Long.BYTES) {
@@ -92,7 +98,7 @@ final class BytesIndex {
     return end - node.shared;
   }
 
-  private static Node node(Branch branch, List<byte[]> cuts, int[] targets, List<Branch> branches) {
+  private static Node node(Branch branch, List<byte[]> cuts, List<Integer> given, List<Branch> branches) {
     boolean empty = branch.from == branch.to;
     byte[] first = empty ? new byte[0] : cuts.get(branch.from);
     int mismatch = empty ? 0 : Arrays.mismatch(first, cuts.get(branch.to - 1));
@@ -102,34 +108,28 @@ final class BytesIndex {
     List<Integer> outcomes = new ArrayList<>();
     int from = branch.from;
     while (from < branch.to) {
-      long chunk = chunk(cuts.get(from), shared, cuts.get(from).length);
+      long chunk = chunk(cuts.get(from), shared);
       int to = from + 1;
-      while (to < branch.to && chunk(cuts.get(to), shared, cuts.get(to).length) == chunk) {
+      while (to < branch.to && chunk(cuts.get(to), shared) == chunk) {
         to++;
       }
       chunks.add(chunk);
-      outcomes.add(targets[2 * from]);
+      outcomes.add(given.get(2 * from));
       if ((chunk & COUNT_MASK) == MORE) {
         outcomes.add(~branches.size());
         branches.add(new Branch(from, to, shared + CHUNK));
       } else {
-        outcomes.add(targets[2 * from + 1]);
+        outcomes.add(given.get(2 * from + 1));
       }
       from = to;
     }
-    outcomes.add(targets[2 * branch.to]);
-    return new Node(
-        first,
-        branch.depth,
-        shared,
-        targets[2 * branch.from],
-        targets[2 * branch.to],
-        new LongIndex(chunks.build().toArray()),
-        LongIndex.table(outcomes));
+    outcomes.add(given.get(2 * branch.to));
+    return new Node(first, branch.depth, shared, chunks.build().toArray(), outcomes);
   }
 
   /** The seven bytes from {@code at}, padded with zeros, and the count; signed order is theirs. */
-  private static long chunk(byte[] bytes, int at, int length) {
+  private static long chunk(byte[] bytes, int at) {
+    int length = bytes.length;
     long word;
     if (length >= Long.BYTES) {
       int from = Math.min(at, length - Long.BYTES);
@@ -137,13 +137,14 @@ final class BytesIndex {
       int half = (at - from) * (Byte.SIZE / 2);
       word = (long) LONGS.get(bytes, from) << half << half;
     } else {
-      word = shortWord(bytes, length) << (at * Byte.SIZE);
+      word = shortWord(bytes) << (at * Byte.SIZE);
     }
     return ((word & ~COUNT_MASK) | Math.min(length - at, MORE)) ^ Long.MIN_VALUE;
   }
 
   /** Up to seven bytes at the top of a long, read in pieces that may overlap. */
-  private static long shortWord(byte[] bytes, int length) {
+  private static long shortWord(byte[] bytes) {
+    int length = bytes.length;
     int spare = Long.SIZE - length * Byte.SIZE;
     if (length >= Integer.BYTES) {
       long head = (long) (int) INTS.get(bytes, 0) << Integer.SIZE;

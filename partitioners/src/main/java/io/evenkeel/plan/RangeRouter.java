@@ -4,9 +4,11 @@ import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.Key;
-import io.evenkeel.key.SortableBytes;
 import io.evenkeel.key.internals.Values;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -18,89 +20,129 @@ import org.jspecify.annotations.Nullable;
  * first cut, on it, between it and the second, and so on. Each position has one target, so a single
  * search settles bounds, ties, hot keys and direction.
  *
- * <p>One scalar column is searched as it comes, ascending, with null kept aside. Anything else is
- * searched as {@link SortableBytes}.
+ * <p>The search takes one column at a time, as it comes, and goes on to the next column only where
+ * the value equals a cut's.
  */
 final class RangeRouter extends Router {
-  private final boolean scalar;
-  private final int nullTarget;
-  private final int[] targets;
-  private final LongIndex numbers;
-  private final BytesIndex bytes;
+  /** An outcome from here up is the index of the node for the next column, and no target. */
+  private static final int FIRST_NODE = 1 << 24;
+
+  /** Added to a decimal's digits, it makes them all positive and equally long. */
+  private static final BigInteger DECIMAL_OFFSET = BigInteger.valueOf(3).shiftLeft(127);
+
+  private static final LongIndex NO_NUMBERS = new LongIndex(new long[0], List.of(0));
+  private static final BytesIndex NO_BYTES = BytesIndex.of(List.of(), List.of(0));
+
+  /** Cuts {@code from} up to {@code to}, which agree in the columns before this one. */
+  private record Branch(int from, int to, int column) {}
+
+  private record Node(DataType type, int ofNull, LongIndex numbers, BytesIndex bytes) {}
+
+  private final Node[] nodes;
+  private final LongIndex firstNumbers;
+  private final BytesIndex firstBytes;
 
   RangeRouter(Plan plan, Base.Range base, Decoding decoding) {
     super(plan, decoding);
-    Column first = plan.keySpec().columns().get(0);
-    DataType type = Objects.requireNonNull(first.type());
-    scalar = plan.keySpec().columns().size() == 1 && (type.isFixedWidth() || hasBytes(type));
-
     TreeSet<Key> distinct = new TreeSet<>(base.bounds());
     plan.rules().forEach(rule -> distinct.add(rule.key()));
-    int beyond = base.bounds().size();
-    if (scalar) {
-      Key nullKey = Key.of(plan.keySpec(), new Object[1]);
-      distinct.remove(nullKey);
-      nullTarget = lookUp(nullKey);
-      beyond = first.nullsFirst() ? beyond : base.partition(nullKey);
-    } else {
-      nullTarget = -1;
-    }
-
-    List<Key> cuts = new ArrayList<>(distinct);
-    List<Integer> byPosition = new ArrayList<>();
+    List<Key> cuts = List.copyOf(distinct);
+    List<Integer> targets = new ArrayList<>();
     for (Key cut : cuts) {
-      byPosition.add(base.partition(cut));
-      byPosition.add(lookUp(cut));
+      targets.add(base.partition(cut));
+      targets.add(lookUp(cut));
     }
-    byPosition.add(beyond);
-    if (scalar && first.descending()) {
-      Collections.reverse(cuts);
-      Collections.reverse(byPosition);
-    }
-    targets = LongIndex.table(byPosition);
+    targets.add(base.bounds().size());
 
-    boolean numeric = scalar && type.isFixedWidth();
-    numbers = new LongIndex(numeric ? ranks(type, cuts) : new long[0]);
-    bytes = BytesIndex.of(numeric ? List.of() : searchable(cuts, scalar), targets);
+    List<Branch> branches = new ArrayList<>(List.of(new Branch(0, cuts.size(), 0)));
+    List<Node> built = new ArrayList<>();
+    while (built.size() < branches.size()) {
+      built.add(node(plan.keySpec().columns(), branches.get(built.size()), cuts, targets, branches));
+    }
+    nodes = built.toArray(Node[]::new);
+    firstNumbers = nodes[0].numbers;
+    firstBytes = nodes[0].bytes;
   }
 
   @Override
-  int target(DataType type, byte[] value, @Nullable Object carrier) {
-    return bytes.find(value, value.length);
+  int target(DataType type, byte[] bytes, @Nullable Object carrier) {
+    return firstBytes.find(bytes);
   }
 
   @Override
   int target(DataType type, long bits) {
-    return targets[numbers.position(Values.rank(type, bits))];
+    return firstNumbers.find(Values.rank(type, bits));
   }
 
   @Override
   int target(Key key) {
-    if (!scalar) {
-      SortableBytes sortable = new SortableBytes().set(key);
-      return bytes.find(sortable.array(), sortable.length());
+    int outcome = FIRST_NODE;
+    for (int column = 0; outcome >= FIRST_NODE; column++) {
+      Node node = nodes[outcome - FIRST_NODE];
+      Object stored = key.stored(column);
+      if (stored instanceof Long bits) {
+        outcome = node.numbers.find(Values.rank(node.type, bits));
+      } else {
+        outcome = stored == null ? node.ofNull : node.bytes.find(bytes(node.type, stored));
+      }
     }
-    Object stored = key.stored(0);
-    if (stored == null) {
-      return nullTarget;
+    return outcome;
+  }
+
+  private static Node node(
+      List<Column> columns, Branch branch, List<Key> cuts, List<Integer> targets, List<Branch> branches) {
+    Column column = columns.get(branch.column);
+    DataType type = Objects.requireNonNull(column.type());
+    int ofNull = targets.get(2 * (column.nullsFirst() ? branch.from : branch.to));
+    int above = targets.get(2 * branch.to);
+    List<Object> values = new ArrayList<>();
+    List<Integer> outcomes = new ArrayList<>();
+    int from = branch.from;
+    while (from < branch.to) {
+      Object value = searchable(type, cuts.get(from).stored(branch.column));
+      int to = from + 1;
+      while (to < branch.to
+          && Objects.deepEquals(value, searchable(type, cuts.get(to).stored(branch.column)))) {
+        to++;
+      }
+      int on = targets.get(2 * from + 1);
+      if (branch.column + 1 < columns.size()) {
+        on = FIRST_NODE + branches.size();
+        branches.add(new Branch(from, to, branch.column + 1));
+      }
+      if (value != null) {
+        values.add(value);
+        outcomes.addAll(List.of(targets.get(2 * from), on));
+      } else {
+        ofNull = on;
+        above = column.nullsFirst() ? above : targets.get(2 * from);
+      }
+      from = to;
     }
-    DataType type = Objects.requireNonNull(key.type(0));
-    return stored instanceof Long bits
-        ? target(type, bits)
-        : target(type, Values.bytes(stored), stored);
+    outcomes.add(above);
+    if (column.descending()) {
+      Collections.reverse(values);
+      Collections.reverse(outcomes);
+    }
+    if (type.isFixedWidth()) {
+      long[] ranks = values.stream().mapToLong(Long.class::cast).toArray();
+      return new Node(type, ofNull, new LongIndex(ranks, outcomes), NO_BYTES);
+    }
+    List<byte[]> strings = values.stream().map(byte[].class::cast).toList();
+    return new Node(type, ofNull, NO_NUMBERS, BytesIndex.of(strings, outcomes));
   }
 
-  private static long[] ranks(DataType type, List<Key> cuts) {
-    return cuts.stream().mapToLong(cut -> Values.rank(type, (Long) value(cut))).toArray();
+  /** A stored value as the number or the bytes that sort as it does. */
+  private static @Nullable Object searchable(DataType type, @Nullable Object stored) {
+    if (stored instanceof Long bits) {
+      return Values.rank(type, bits);
+    }
+    return stored == null ? null : bytes(type, stored);
   }
 
-  private static List<byte[]> searchable(List<Key> cuts, boolean scalar) {
-    return cuts.stream()
-        .map(cut -> scalar ? Values.bytes(value(cut)) : SortableBytes.of(cut))
-        .toList();
-  }
-
-  private static Object value(Key cut) {
-    return Objects.requireNonNull(cut.stored(0));
+  private static byte[] bytes(DataType type, Object stored) {
+    return stored instanceof BigDecimal decimal
+        ? Values.unscaled(type, decimal).add(DECIMAL_OFFSET).toByteArray()
+        : Values.bytes(stored);
   }
 }
