@@ -70,6 +70,14 @@ public enum KeyHash {
     };
   }
 
+  /** {@link #hash(Key)} of one bigint column. */
+  public long hash(long number) {
+    if (this == SQL) {
+      return SqlHash.ofLong(number, SqlHash.SEED);
+    }
+    return this == KAFKA ? Murmur2.of(number, Long.BYTES) : hash(DataType.BIGINT, number);
+  }
+
   /** {@link #hash(Key)} of one fixed-width column, given its {@link Key#stored} bits. */
   public long hash(DataType type, long bits) {
     if (this == KAFKA) {

@@ -8,6 +8,7 @@ import io.evenkeel.key.KeyException;
 import io.evenkeel.key.internals.FixedWidth;
 import java.time.temporal.Temporal;
 import java.util.Date;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +48,7 @@ final class RddHash {
   /** The hash of text that came as the carrier, or else only as these bytes. */
   static int of(DataType type, byte[] bytes, @Nullable Object carrier) {
     refuseUnstable(type);
-    if (carrier != null && !(carrier instanceof byte[])) {
+    if (carrier instanceof String || carrier instanceof UUID) {
       return carrier.hashCode();
     }
     int hash = 0;

@@ -29,13 +29,10 @@ final class SqlHash {
   }
 
   static int of(DataType type, long bits, int seed) {
-    if (type.kind() == DataType.Kind.BIGINT) {
-      return ofLong(bits, seed);
-    }
     return switch (type.kind()) {
       case DOUBLE -> ofLong(bits == Long.MIN_VALUE ? 0 : bits, seed);
       case FLOAT -> ofInt(bits == Integer.MIN_VALUE ? 0 : (int) bits, seed);
-      case TIME, TIMESTAMP, TIMESTAMP_NTZ -> ofLong(bits, seed);
+      case BIGINT, TIME, TIMESTAMP, TIMESTAMP_NTZ -> ofLong(bits, seed);
       default -> ofInt((int) bits, seed);
     };
   }
@@ -47,8 +44,13 @@ final class SqlHash {
     for (; at <= bytes.length - Integer.BYTES; at += Integer.BYTES) {
       hash = Murmur3.round(hash, (int) INTS.get(bytes, at));
     }
-    for (; at < bytes.length; at++) {
-      hash = Murmur3.round(hash, bytes[at]);
+    int left = bytes.length - at;
+    if (left > 0) {
+      // Working out all three rounds and masking costs less than a mispredicted loop.
+      int one = Murmur3.round(hash, bytes[at]);
+      int two = Murmur3.round(one, bytes[at + (left >> 1)]);
+      int three = Murmur3.round(two, bytes[bytes.length - 1]);
+      hash = one ^ ((one ^ two) & ((1 - left) >> 31)) ^ ((two ^ three) & ((2 - left) >> 31));
     }
     return Murmur3.finish(hash, bytes.length);
   }
@@ -77,7 +79,7 @@ final class SqlHash {
     return Murmur3.finish(Murmur3.round(seed, value), Integer.BYTES);
   }
 
-  private static int ofLong(long value, int seed) {
+  static int ofLong(long value, int seed) {
     int low = Murmur3.round(seed, (int) value);
     return Murmur3.finish(Murmur3.round(low, (int) (value >>> Integer.SIZE)), Long.BYTES);
   }

@@ -98,7 +98,8 @@ final class BytesIndex {
     return end - node.shared;
   }
 
-  private static Node node(Branch branch, List<byte[]> cuts, List<Integer> given, List<Branch> branches) {
+  private static Node node(
+      Branch branch, List<byte[]> cuts, List<Integer> given, List<Branch> branches) {
     boolean empty = branch.from == branch.to;
     byte[] first = empty ? new byte[0] : cuts.get(branch.from);
     int mismatch = empty ? 0 : Arrays.mismatch(first, cuts.get(branch.to - 1));

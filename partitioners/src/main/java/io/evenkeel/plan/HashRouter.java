@@ -7,6 +7,7 @@ import io.evenkeel.key.Key;
 import io.evenkeel.key.internals.Values;
 import java.util.Arrays;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +36,10 @@ final class HashRouter extends Router {
       this.next = next;
       DataType type = key.type(0);
       Object stored = key.stored(0);
-      this.bytes = stored != null && type != null && hasBytes(type) ? Values.bytes(stored) : null;
+      this.bytes =
+          stored instanceof byte[] || stored instanceof String || stored instanceof UUID
+              ? Values.bytes(stored)
+              : null;
       this.hasRank = stored instanceof Long;
       this.rank = type != null && stored instanceof Long bits ? Values.rank(type, bits) : 0;
     }
@@ -79,9 +83,17 @@ final class HashRouter extends Router {
 
   @Override
   int target(DataType type, long bits) {
-    long code = hash.hash(type, bits);
+    return target(hash.hash(type, bits), Values.rank(type, bits));
+  }
+
+  @Override
+  int target(long number) {
+    return target(hash.hash(number), number);
+  }
+
+  private int target(long code, long rank) {
     for (Entry entry = first(code); entry != null; entry = entry.next) {
-      if (entry.hash == code && entry.hasRank && entry.rank == Values.rank(type, bits)) {
+      if (entry.hash == code && entry.hasRank && entry.rank == rank) {
         return entry.target;
       }
     }

@@ -8,7 +8,6 @@ import io.evenkeel.key.internals.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -57,7 +56,8 @@ final class RangeRouter extends Router {
     List<Branch> branches = new ArrayList<>(List.of(new Branch(0, cuts.size(), 0)));
     List<Node> built = new ArrayList<>();
     while (built.size() < branches.size()) {
-      built.add(node(plan.keySpec().columns(), branches.get(built.size()), cuts, targets, branches));
+      built.add(
+          node(plan.keySpec().columns(), branches.get(built.size()), cuts, targets, branches));
     }
     nodes = built.toArray(Node[]::new);
     firstNumbers = nodes[0].numbers;
@@ -72,6 +72,11 @@ final class RangeRouter extends Router {
   @Override
   int target(DataType type, long bits) {
     return firstNumbers.find(Values.rank(type, bits));
+  }
+
+  @Override
+  int target(long number) {
+    return firstNumbers.find(number);
   }
 
   @Override
@@ -90,7 +95,11 @@ final class RangeRouter extends Router {
   }
 
   private static Node node(
-      List<Column> columns, Branch branch, List<Key> cuts, List<Integer> targets, List<Branch> branches) {
+      List<Column> columns,
+      Branch branch,
+      List<Key> cuts,
+      List<Integer> targets,
+      List<Branch> branches) {
     Column column = columns.get(branch.column);
     DataType type = Objects.requireNonNull(column.type());
     int ofNull = targets.get(2 * (column.nullsFirst() ? branch.from : branch.to));

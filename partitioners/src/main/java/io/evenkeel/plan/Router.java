@@ -6,6 +6,7 @@ import io.evenkeel.key.Decoding;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeyReader;
+import io.evenkeel.key.internals.Json;
 import io.evenkeel.key.internals.ScalarReader;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,7 +23,10 @@ public abstract sealed class Router permits HashRouter, RangeRouter {
   private final Plan plan;
   private final int partitions;
   private final ScalarReader scalars;
+  private final boolean takesLongs;
+  private final boolean takesUtf8;
   private final KeyReader keys;
+  private final Key noKey;
   private final @Nullable KeyReader subKeys;
   private final Spread[] spreads;
   private final int[] ruleTargets;
@@ -34,6 +38,9 @@ public abstract sealed class Router permits HashRouter, RangeRouter {
     this.partitions = plan.partitions();
     this.scalars = new ScalarReader(plan.keySpec(), decoding);
     this.keys = KeyReader.of(plan.keySpec(), decoding);
+    this.takesLongs = scalars.takesLongs();
+    this.takesUtf8 = scalars.takesUtf8();
+    this.noKey = keys.read("", null, null, null, null);
     this.subKeys = plan.subKey() == null ? null : KeyReader.of(plan.subKey(), decoding);
     this.ruleKeys = plan.rules().stream().map(Rule::key).toList();
     this.ruleTargets = new int[ruleKeys.size()];
@@ -67,16 +74,14 @@ public abstract sealed class Router permits HashRouter, RangeRouter {
       byte @Nullable [] keyBytes,
       @Nullable Object value,
       byte @Nullable [] valueBytes) {
+    // Only the two commonest keys are handled here, so that this is small enough to be inlined.
     int target;
-    byte[] bytes = scalars.bytes(key, keyBytes);
-    if (bytes != null) {
-      target = target(scalars.bytesType(key), bytes, key);
+    if (takesLongs && key instanceof Long number) {
+      target = target(number.longValue());
+    } else if (takesUtf8 && keyBytes != null && !Json.isBraced(keyBytes)) {
+      target = target(DataType.STRING, keyBytes, key);
     } else {
-      DataType type = scalars.numberType(key, keyBytes);
-      target =
-          type != null
-              ? target(type, scalars.number(type, key, keyBytes))
-              : targetOrDeal(keys.read(topic, key, keyBytes, value, valueBytes));
+      target = target(topic, key, keyBytes, value, valueBytes);
     }
     if (target < partitions) {
       return target;
@@ -122,6 +127,9 @@ public abstract sealed class Router permits HashRouter, RangeRouter {
   /** The target of one fixed-width column. */
   abstract int target(DataType type, long bits);
 
+  /** The target of one bigint column. */
+  abstract int target(long number);
+
   abstract int target(Key key);
 
   /** The target of the plan's rule at this index. */
@@ -135,12 +143,23 @@ public abstract sealed class Router permits HashRouter, RangeRouter {
     return index < 0 ? plan.base().partition(key) : ruleTargets[index];
   }
 
-  /** Whether {@link ScalarReader} gives keys of this type as bytes. */
-  static boolean hasBytes(DataType type) {
-    return switch (type.kind()) {
-      case STRING, BINARY, UUID -> true;
-      default -> false;
-    };
+  private int target(
+      String topic,
+      @Nullable Object key,
+      byte @Nullable [] keyBytes,
+      @Nullable Object value,
+      byte @Nullable [] valueBytes) {
+    byte[] bytes = scalars.bytes(key, keyBytes);
+    if (bytes != null) {
+      return target(scalars.bytesType(key), bytes, key);
+    }
+    DataType type = scalars.numberType(key, keyBytes);
+    if (type != null) {
+      return target(type, scalars.number(type, key, keyBytes));
+    } else if (key == null && keyBytes == null && noKey.isAbsent()) {
+      return targetOrDeal(noKey);
+    }
+    return targetOrDeal(keys.read(topic, key, keyBytes, value, valueBytes));
   }
 
   private int targetOrDeal(Key key) {

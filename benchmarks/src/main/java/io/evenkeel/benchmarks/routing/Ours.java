@@ -1,5 +1,7 @@
 package io.evenkeel.benchmarks.routing;
 
+import io.evenkeel.hash.KeyHash;
+import io.evenkeel.key.DataType;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.KeyReader;
 import io.evenkeel.plan.Plan;
@@ -41,6 +43,26 @@ final class Ours implements AutoCloseable {
       int sum = 0;
       for (int i = 0; i < keys.length; i++) {
         sum += router.partition(TOPIC, keys[i], bytes[i], null, null);
+      }
+      return sum;
+    };
+  }
+
+  /** The same work as the peer's loop: no key is read, and no plan consulted. */
+  static IntSupplier sqlHash(Keys keys, int partitions) {
+    if (keys.objects[0] instanceof Long) {
+      return () -> {
+        int sum = 0;
+        for (Object key : keys.objects) {
+          sum += KeyHash.partition(KeyHash.SQL.hash(((Long) key).longValue()), partitions);
+        }
+        return sum;
+      };
+    }
+    return () -> {
+      int sum = 0;
+      for (byte[] key : keys.bytes) {
+        sum += KeyHash.partition(KeyHash.SQL.hash(DataType.STRING, key, null), partitions);
       }
       return sum;
     };

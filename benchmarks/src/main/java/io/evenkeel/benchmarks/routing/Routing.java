@@ -103,7 +103,10 @@ public final class Routing implements Suite {
   private void addHashes(Keys keys, Ours ours) throws IOException {
     Plan sql = Plan.hash(KeyHash.SQL, KeySpec.WHOLE_KEY, HASH_PARTITIONS);
     IntSupplier murmur3 = Peers.murmur3(keys, HASH_PARTITIONS);
-    rows.add(new Row("sql hash, " + keys.name, objects(sql, keys), "Spark's Murmur3", murmur3, 1));
+    String hashing = "sql hash, " + keys.name;
+    IntSupplier alone = Ours.sqlHash(keys, HASH_PARTITIONS);
+    rows.add(new Row(hashing + ", hash and modulo", alone, "Spark's Murmur3", murmur3, 1));
+    rows.add(new Row(hashing, objects(sql, keys), "Spark's Murmur3", murmur3, 1));
 
     Plan kafka = Plan.hash(KeyHash.KAFKA, keys.spec, HASH_PARTITIONS);
     List<Rule> pins =

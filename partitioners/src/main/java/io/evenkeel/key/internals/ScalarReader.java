@@ -29,6 +29,7 @@ public final class ScalarReader {
   private final int numberWidth;
   private final boolean stringBytesAreUtf8;
   private final boolean uuidBytesAreText;
+  private final boolean takesUtf8;
 
   public ScalarReader(KeySpec spec, Decoding decoding) {
     column = spec.columns().get(0);
@@ -47,6 +48,17 @@ public final class ScalarReader {
     numberWidth = ofBytes && type != null && isInteger(type) ? Serialized.width(type) : -1;
     stringBytesAreUtf8 = decoding.keySerializer() == StringSerializer.class;
     uuidBytesAreText = decoding.keySerializer() == UUIDSerializer.class;
+    takesUtf8 = ofBytes && takesStrings && stringBytesAreUtf8;
+  }
+
+  /** Whether a {@link Long} key is the one column, a bigint. */
+  public boolean takesLongs() {
+    return takesNumbers && !takesUtf8 && (declared == null || declared.equals(DataType.BIGINT));
+  }
+
+  /** Whether the key's bytes are the one column, a string, unless they are JSON. */
+  public boolean takesUtf8() {
+    return takesUtf8;
   }
 
   /** A string or UUID key as UTF-8, or a binary key; null if this key is neither. */
