@@ -2,6 +2,8 @@ package io.evenkeel.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.evenkeel.benchmarks.cli.CsvPlanning;
+import io.evenkeel.benchmarks.cli.TopicReading;
 import io.evenkeel.benchmarks.producer.HotKeyDrain;
 import io.evenkeel.benchmarks.producer.PlanTakeUp;
 import io.evenkeel.benchmarks.producer.ProducerThroughput;
@@ -19,6 +21,8 @@ public final class Benchmarks {
     Map<String, Supplier<Suite>> suites = new LinkedHashMap<>();
     // The suites run in this order.
     suites.put("routing", Routing::new);
+    suites.put("csv", CsvPlanning::new);
+    suites.put("reading", TopicReading::new);
 
     suites.put("producer", ProducerThroughput::new);
     suites.put("drain", HotKeyDrain::new);

@@ -1,0 +1,144 @@
+package io.evenkeel.benchmarks.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.evenkeel.benchmarks.Better;
+import io.evenkeel.benchmarks.Report;
+import io.evenkeel.benchmarks.Suite;
+import io.evenkeel.local.LocalKafka;
+import io.evenkeel.local.Topics;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/**
+ * The whole of {@code evenkeel analyze} beside a consumer that only polls. Both run in a JVM of
+ * their own with a 256 MB heap and the launcher's collector.
+ */
+public final class TopicReading implements Suite {
+  private static final int PARTITIONS = 12;
+  private static final int SMALL = 3_000_000;
+  private static final int LARGE = 30_000_000;
+
+  @Override
+  public void run(Report report) throws IOException, InterruptedException {
+    Function<Random, String> few = random -> "user-" + (int) Math.pow(10_000, random.nextDouble());
+    Function<Random, String> many =
+        random -> "user-" + (int) Math.pow(1_000_000, random.nextDouble());
+    Function<Random, String> distinct = random -> Long.toHexString(random.nextLong());
+    try (LocalKafka kafka = LocalKafka.start()) {
+      compare(report, kafka, "Zipf over 10,000 keys", few, SMALL, 100);
+      compare(report, kafka, "Zipf over a million keys", many, SMALL, 100);
+      compare(report, kafka, "Zipf over a million keys", many, SMALL, 500);
+      double small = compare(report, kafka, "distinct keys", distinct, SMALL, 100);
+      double large = compare(report, kafka, "distinct keys", distinct, LARGE, 100);
+      report.atMost(
+          "analyze, time for 30 million records over that for 3 million", "×", large / small, 11);
+    }
+  }
+
+  /** Returns analyze's seconds. */
+  private static double compare(
+      Report report,
+      LocalKafka kafka,
+      String keys,
+      Function<Random, String> key,
+      int records,
+      int valueBytes)
+      throws IOException, InterruptedException {
+    String topic = Topics.of(kafka).create("reading", PARTITIONS);
+    fill(kafka, topic, key, records, valueBytes);
+    Process reader =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx256m",
+                "-XX:+UseSerialGC",
+                "-Dorg.slf4j.simpleLogger.defaultLogLevel=off",
+                "-Dslf4j.provider=org.slf4j.simple.SimpleServiceProvider",
+                "-Dslf4j.internal.verbosity=ERROR",
+                "-cp",
+                System.getProperty("java.class.path"),
+                TopicReading.class.getName(),
+                kafka.bootstrapServers(),
+                topic,
+                Integer.toString(records))
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
+    String output = new String(reader.getInputStream().readAllBytes(), UTF_8);
+    if (reader.waitFor() != 0) {
+      throw new IllegalStateException("Reading " + topic + " failed.");
+    }
+    Topics.of(kafka).delete(topic);
+    double[] seconds = output.lines().mapToDouble(Double::parseDouble).toArray();
+    double millions = records / 1e6;
+    report.ratio(
+        "analyze in 256 MB, %d million records of %d bytes, %s"
+            .formatted(records / 1_000_000, valueBytes, keys),
+        "a bare consumer",
+        "M records/s",
+        millions / seconds[0],
+        millions / seconds[1],
+        Better.HIGHER,
+        0.8);
+    return seconds[0];
+  }
+
+  private static void fill(
+      LocalKafka kafka, String topic, Function<Random, String> key, int records, int valueBytes) {
+    Map<String, Object> config = kafka.clientConfig();
+    config.put("batch.size", 256 << 10);
+    Random random = new Random(1);
+    byte[] value = new byte[valueBytes];
+    try (Producer<byte[], byte[]> producer =
+        new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer())) {
+      for (int i = 0; i < records; i++) {
+        var unused =
+            producer.send(new ProducerRecord<>(topic, key.apply(random).getBytes(UTF_8), value));
+      }
+    }
+  }
+
+  /** The reading JVM: given a broker, a topic and its size, it prints both times. */
+  public static void main(String[] args) {
+    int records = Integer.parseInt(args[2]);
+    Arrays.stream(
+            Timing.medians(
+                records > SMALL ? 1 : 3,
+                () ->
+                    Timing.evenkeel(
+                        records, "analyze", "--bootstrap-server", args[0], "--topic", args[1]),
+                () -> poll(args[0], args[1], records)))
+        .forEach(System.out::println);
+  }
+
+  private static void poll(String broker, String topic, int records) {
+    Map<String, Object> config =
+        new HashMap<>(Map.of("bootstrap.servers", broker, "auto.offset.reset", "earliest"));
+    // The consumer is tuned as analyze tunes its own.
+    config.put("max.poll.records", 10_000);
+    config.put("receive.buffer.bytes", -1);
+    config.put("fetch.max.wait.ms", 5);
+    try (Consumer<byte[], byte[]> consumer =
+        new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+      consumer.assign(
+          IntStream.range(0, PARTITIONS).mapToObj(p -> new TopicPartition(topic, p)).toList());
+      for (int read = 0; read < records; ) {
+        read += consumer.poll(Duration.ofMillis(100)).count();
+      }
+    }
+  }
+}
