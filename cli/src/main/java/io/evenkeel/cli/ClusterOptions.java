@@ -17,8 +17,6 @@ import picocli.CommandLine.Option;
 final class ClusterOptions {
   static final String HEADING = "%nThe cluster:%n";
 
-  private static final String PLAN_TOPIC_CONFIG = "evenkeel.plan.topic";
-
   @Option(
       names = "--bootstrap-server",
       paramLabel = "HOST:PORT",
@@ -47,7 +45,7 @@ final class ClusterOptions {
       config.put(BOOTSTRAP_SERVERS_CONFIG, bootstrapServer);
     }
     if (planTopic != null) {
-      config.put(PLAN_TOPIC_CONFIG, planTopic);
+      config.put(PlanTopic.TOPIC_CONFIG, planTopic);
     }
     return config;
   }
@@ -65,7 +63,7 @@ final class ClusterOptions {
   }
 
   String planTopic() {
-    return config().getOrDefault(PLAN_TOPIC_CONFIG, PlanTopic.DEFAULT_TOPIC).toString();
+    return config().getOrDefault(PlanTopic.TOPIC_CONFIG, PlanTopic.DEFAULT_TOPIC).toString();
   }
 
   PlanTopic openPlans() {

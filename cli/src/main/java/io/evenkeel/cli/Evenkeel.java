@@ -3,11 +3,14 @@ package io.evenkeel.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.examples.terminal.Terminal;
+import io.evenkeel.examples.terminal.Text;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.InputStream;
+import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Ansi;
@@ -31,7 +34,7 @@ import picocli.CommandLine.ScopeType;
     exitCodeList = {"0:Done.", "1:A check or an operation failed.", "2:Bad usage or input."})
 public final class Evenkeel {
   private static final String LOG_LEVEL = "org.slf4j.simpleLogger.defaultLogLevel";
-  private static final String OWN_LOG_LEVEL = "org.slf4j.simpleLogger.log.io.evenkeel";
+  static final String OWN_LOG_LEVEL = "org.slf4j.simpleLogger.log.io.evenkeel";
 
   @Option(
       names = {"-h", "--help"},
@@ -52,7 +55,14 @@ public final class Evenkeel {
 
   public static void main(String[] args) {
     System.getProperties().putIfAbsent(LOG_LEVEL, "off");
-    System.getProperties().putIfAbsent(OWN_LOG_LEVEL, "warn");
+    System.setErr(
+        new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8) {
+          // A line of the log may quote a key.
+          @Override
+          public void println(String line) {
+            super.println(line.lines().map(Text::safe).collect(Collectors.joining("\n")));
+          }
+        });
     Console console =
         new Console(
             System.in,
@@ -90,6 +100,7 @@ public final class Evenkeel {
         new CommandLine(evenkeel)
             .addSubcommand(new AnalyzeCommand(console))
             .addSubcommand(new PlanCommand(console))
+            .addSubcommand(new SampleCommand(console))
             .addSubcommand(new ApplyCommand(console))
             .addSubcommand(new PlansCommand(console))
             .addSubcommand(new ExplainCommand(console))

@@ -64,6 +64,8 @@ final class ExampleCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
+    // A topology has no other way to warn than the log.
+    System.getProperties().putIfAbsent(Evenkeel.OWN_LOG_LEVEL, "warn");
     Example example = Examples.named(name);
     Broker broker = cluster.broker();
     broker.requireTopic(input);

@@ -5,9 +5,7 @@ import io.evenkeel.examples.terminal.Text;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.sample.KeySummary;
-import io.evenkeel.sample.PlanDiff;
 import io.evenkeel.sample.Strategy;
-import io.evenkeel.sample.Weight;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -93,30 +91,12 @@ final class PlanCommand implements Runnable {
     KeySummary keys =
         SourceOptions.read(source, strategy::newSummary, KeySource.Tap.NONE, console).keys();
     Plan plan = how.withKeysByHand(strategy, keys.spec()).plan(keys);
-    if (strategy.isRange() && keys.spec().equals(KeySpec.SERIALIZED_KEY)) {
-      console.note(
-          "Ranges follow the order of the serialized key's bytes, which suits strings. For numbers"
-              + " or fields, give a --key such as \"id bigint\".");
-    }
+    StrategyOptions.noteByteOrder(strategy, console);
     if (strategy.isRange() && source.isInTimeOrder()) {
       keys.growth().ifPresent(growth -> console.note(growth.advice()));
     }
-    long records = keys.total(Weight.RECORDS);
-    if (records == 0) {
-      console.note(source.name() + " has no records, so the plan balances nothing.");
-    }
     List<String> report = new ArrayList<>(List.of(PlanText.describe(plan)));
-    if (records > 0) {
-      report.add(
-          "Skew %s by %s, predicted from %s."
-              .formatted(
-                  Text.ratio(keys.skew(plan, how.weight)),
-                  Converters.word(how.weight),
-                  Text.count(records, "record")));
-      if (previous != null) {
-        report.addAll(PlanText.lines(PlanDiff.between(previous, plan, keys, how.weight)));
-      }
-    }
+    report.addAll(PlanText.outlook(previous, plan, keys, how.weight));
     write(plan, report);
   }
 

@@ -5,10 +5,14 @@ import static java.util.stream.Collectors.joining;
 import io.evenkeel.cli.source.KeyText;
 import io.evenkeel.examples.terminal.Table;
 import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.key.KeyException;
 import io.evenkeel.plan.Plan;
+import io.evenkeel.sample.KeySummary;
 import io.evenkeel.sample.PlanDiff;
+import io.evenkeel.sample.Weight;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Plans and their differences in a few lines, safe for a terminal. */
 final class PlanText {
@@ -18,6 +22,29 @@ final class PlanText {
 
   static String describe(Plan plan) {
     return Text.safe(plan.toString());
+  }
+
+  /** What a new plan would do to the traffic that it was made for. */
+  static List<String> outlook(@Nullable Plan previous, Plan plan, KeySummary keys, Weight weight) {
+    long records = keys.total(Weight.RECORDS);
+    if (records == 0) {
+      return List.of("There were no records, so it balances nothing.");
+    }
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        "Skew %s by %s, predicted from %s."
+            .formatted(
+                Text.ratio(keys.skew(plan, weight)),
+                Converters.word(weight),
+                Text.count(records, "record")));
+    if (previous != null && previous.keySpec().readsValue() == plan.keySpec().readsValue()) {
+      try {
+        lines.addAll(lines(PlanDiff.between(previous, plan, keys, weight)));
+      } catch (KeyException otherColumns) {
+        lines.add("The previous plan reads other columns, so most keys may move.");
+      }
+    }
+    return lines;
   }
 
   static List<String> lines(PlanDiff diff) {

@@ -41,8 +41,14 @@ final class ProgressBar implements Progress, AutoCloseable {
 
   @Override
   public void close() {
+    wipe();
+  }
+
+  @Override
+  public void wipe() {
     if (drawnLength > 0) {
       terminal.append('\r').append(" ".repeat(drawnLength)).append('\r').flush();
+      drawnLength = 0;
     }
   }
 }

@@ -145,6 +145,14 @@ final class StrategyOptions {
     return strategy;
   }
 
+  static void noteByteOrder(Strategy strategy, Console console) {
+    if (strategy.isRange() && strategy.keySpec().equals(KeySpec.SERIALIZED_KEY)) {
+      console.note(
+          "Ranges follow the order of the serialized key's bytes, which suits strings. For numbers"
+              + " or fields, give a --key such as \"id bigint\".");
+    }
+  }
+
   /** Whether the key's columns are known without looking at the source. */
   boolean namesKey(@Nullable KeySpec key, @Nullable Plan previous) {
     return key != null || groupBy != null || previous != null;

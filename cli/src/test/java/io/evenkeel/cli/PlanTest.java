@@ -1,15 +1,19 @@
 package io.evenkeel.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.Router;
+import io.evenkeel.plan.Rule;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -133,6 +137,50 @@ class PlanTest {
     Run.onBroker("plans rollback " + topic + " --allow-moves").expect(0);
     assertThat(Run.onBroker("plans show " + topic + " 3").out()).isEqualTo(Files.readString(same));
     assertThat(Run.onBroker("plans list " + topic).out()).hasLineCount(4);
+  }
+
+  @Test
+  void samplingActivatesAFirstPlanAndThenOnlyProposes() {
+    Traffic input = Traffic.create(3).sendKeys(3000, i -> "key-" + i * 7919 % 1000);
+    Traffic target = Traffic.create(4);
+    String sample = "sample --topic " + input + " --target " + target;
+    assertThat(Run.onBroker(sample + " --by range").expect(0).out())
+        .contains("Version 1 of " + target + " is active: range", "Skew 1.00");
+
+    Run proposed = Run.onBroker(sample + " --by hash --pin key-1=2 --pin key-2=2").expect(0);
+    assertThat(proposed.out()).contains("Proposed for " + target, "Moves ");
+    assertThat(Run.onBroker("plans list " + target).out()).containsPattern("proposal +kafka hash");
+    assertThat(Run.onBroker("plans diff " + target).expect(0).out())
+        .contains("From range", "To   kafka hash");
+    Run.onBroker("apply --allow-moves --target " + target).expect(0);
+    assertThat(Plan.fromJson(Run.onBroker("plans show " + target).out()).rules())
+        .filteredOn(Rule::byHand)
+        .hasSize(2);
+    assertThat(Run.onBroker("plans list " + target).out()).doesNotContain("proposal");
+  }
+
+  @Test
+  void followingPublishesUntilItIsInterrupted() throws Exception {
+    Traffic topic = Traffic.create(4).sendKeys(5000, i -> i % 2 == 0 ? "hot" : "key-" + i);
+    FutureTask<Run> following =
+        new FutureTask<>(
+            () ->
+                Run.onBroker(
+                    "sample --follow --interval 1s --allow-moves --hot-keys spread --topic "
+                        + topic
+                        + " --target "
+                        + topic));
+    Thread thread = new Thread(following);
+    thread.start();
+    try {
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> Run.onBroker("plans show " + topic).status() == 0);
+    } finally {
+      thread.interrupt();
+    }
+    assertThat(following.get().expect(0).err()).contains("Following " + topic);
+    assertThat(Run.onBroker("plans show " + topic).out()).contains("hot", "spread");
   }
 
   @Test

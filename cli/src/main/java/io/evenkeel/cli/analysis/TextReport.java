@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 /** An analysis on one screen. */
 public final class TextReport {
   private static final int KEYS = 5;
-  private static final int SIDE_BY_SIDE_KEY_CHARS = 14;
+  private static final int SIDE_BY_SIDE_KEY_CHARS = 15;
 
   private final Analysis analysis;
   private final Terminal terminal;

@@ -8,4 +8,7 @@ public interface Progress {
 
   /** Called every few thousand records. The fraction is NaN where the end is not known. */
   void reached(long records, double fraction);
+
+  /** Makes room for a message. */
+  default void wipe() {}
 }

@@ -1,0 +1,172 @@
+package io.evenkeel.cli;
+
+import io.evenkeel.cli.source.Broker;
+import io.evenkeel.cli.source.Deserializers;
+import io.evenkeel.cli.source.Progress;
+import io.evenkeel.sample.Strategy;
+import io.evenkeel.streams.sampling.SampledPlan;
+import io.evenkeel.streams.sampling.Sampler;
+import io.evenkeel.streams.sampling.SamplingListener;
+import io.evenkeel.topic.Moves;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "sample",
+    header = "Sample a topic and publish a plan, once or as the traffic changes.",
+    customSynopsis = {"evenkeel sample --topic T --target T STRATEGY [--follow] [--allow-moves]"},
+    description =
+        "The plan becomes active if the target has no plan and was never written to. Otherwise it"
+            + " is a proposal for 'evenkeel apply', unless --allow-moves is given.",
+    footer = {
+      "  evenkeel sample --topic words --target sorted-words --by range \\",
+      "      --key \"word string\" --bootstrap-server broker:9092",
+      "  evenkeel sample --topic clicks --target clicks --by hash --hot-keys spread \\",
+      "      --follow --allow-moves --bootstrap-server broker:9092"
+    })
+final class SampleCommand implements Runnable {
+  private final Console console;
+
+  @Option(
+      names = "--topic",
+      required = true,
+      paramLabel = "TOPIC",
+      description = "The topic to read.")
+  String topic = "";
+
+  @Option(
+      names = "--target",
+      required = true,
+      paramLabel = "TOPIC",
+      description = "The topic to govern.")
+  String target = "";
+
+  @Option(
+      names = "--partitions",
+      paramLabel = "N",
+      description = "How many partitions to use. Default: all of the target's.")
+  @Nullable Integer partitions;
+
+  @Option(
+      names = "--allow-moves",
+      description = "Activate plans although keys move: for readers that need no order per key.")
+  boolean allowMoves;
+
+  @Option(
+      names = "--follow",
+      description = "Keep running until Ctrl-C, and replan when skew is high.")
+  boolean follow;
+
+  @Option(
+      names = "--threshold",
+      paramLabel = "RATIO",
+      description = "With --follow, the skew above which to replan. Default: 1.1.")
+  @Nullable Double threshold;
+
+  @Option(
+      names = "--interval",
+      paramLabel = "DURATION",
+      description = "With --follow, how often to look. Default: 5s.")
+  @Nullable Duration interval;
+
+  @Option(
+      names = "--cool-down",
+      paramLabel = "DURATION",
+      description = "With --follow, the least time between plans. Default: 15s.")
+  @Nullable Duration coolDown;
+
+  @ArgGroup(validate = false, heading = StrategyOptions.HEADING)
+  StrategyOptions how = new StrategyOptions();
+
+  @ArgGroup(validate = false, heading = KeyOptions.HEADING)
+  KeyOptions keys = new KeyOptions();
+
+  @ArgGroup(validate = false, heading = ClusterOptions.HEADING)
+  ClusterOptions cluster = new ClusterOptions();
+
+  SampleCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public void run() {
+    if (!follow && (threshold != null || interval != null || coolDown != null)) {
+      throw new IllegalArgumentException("--threshold, --interval and --cool-down need --follow.");
+    }
+    Broker broker = cluster.broker();
+    broker.requireTopic(topic);
+    int count = Objects.requireNonNullElse(partitions, broker.requireTopic(target));
+    Strategy strategy =
+        how.strategy(
+            count,
+            how.groupBy == null ? keys.forTopic(broker.config(), keys.spec) : keys.spec,
+            null);
+    StrategyOptions.noteByteOrder(strategy, console);
+    try (Deserializers deserializers =
+        Deserializers.from(keys.over(broker.config(), strategy.keySpec()))) {
+      Sampler sampler =
+          sampler(how.withKeysByHand(strategy, strategy.keySpec()))
+              .withDecoding(deserializers.decoding());
+      if (follow) {
+        console.note("Following %s; Ctrl-C stops.".formatted(topic));
+        sampler.withListener(new Listener(Progress.NONE)).follow(broker.config(), topic);
+      } else {
+        console.withProgress(
+            progress ->
+                sampler.withListener(new Listener(progress)).sample(broker.config(), topic));
+      }
+    }
+  }
+
+  private Sampler sampler(Strategy strategy) {
+    Sampler sampler =
+        Sampler.of(strategy).withTarget(target).withMoves(allowMoves ? Moves.ALLOW : Moves.REFUSE);
+    if (threshold != null) {
+      sampler = sampler.withThreshold(threshold);
+    }
+    if (interval != null) {
+      sampler = sampler.withInterval(interval);
+    }
+    return coolDown == null ? sampler : sampler.withCoolDown(coolDown);
+  }
+
+  private final class Listener implements SamplingListener {
+    private final Progress progress;
+
+    Listener(Progress progress) {
+      this.progress = progress;
+    }
+
+    @Override
+    public void onPlan(SampledPlan sampled) {
+      progress.wipe();
+      String outcome =
+          sampled
+              .version()
+              .map(version -> "Version %d of %s is active: ".formatted(version.version(), target))
+              .orElse("Proposed for %s: ".formatted(target));
+      console.out().println(outcome + PlanText.describe(sampled.plan()));
+      console.print(
+          PlanText.outlook(
+              sampled.previous().orElse(null), sampled.plan(), sampled.summary(), how.weight));
+      if (sampled.version().isEmpty()) {
+        console.note("To activate it: evenkeel apply --target %s --allow-moves".formatted(target));
+      }
+    }
+
+    @Override
+    public void onWarning(String message) {
+      progress.wipe();
+      console.note(message);
+    }
+
+    @Override
+    public void onProgress(long records, double fraction) {
+      progress.reached(records, fraction);
+    }
+  }
+}
