@@ -10,7 +10,7 @@ public final class Examples {
 
   /** The examples, in the order in which help lists them. */
   public static List<Example> all() {
-    return List.of();
+    return List.of(new RangeRepartition(), new TenantLayout());
   }
 
   /**

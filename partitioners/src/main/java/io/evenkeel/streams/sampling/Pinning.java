@@ -70,7 +70,7 @@ public final class Pinning {
    * target, the plan is that topic's active one; only if there is none is the source sampled, and
    * the result made active.
    *
-   * @throws PlanTopicException if a first plan would move keys in the target, and may not
+   * @throws PlanException if a first plan would move keys in the target, and may not
    */
   public static Plan pin(Map<?, ?> config, String source, Sampler sampler) {
     String target = sampler.settings().target;
@@ -123,9 +123,17 @@ public final class Pinning {
               try {
                 return plans.apply(target, plan, moves);
               } catch (PlanTopicException e) {
-                return plans.active(target).orElseThrow(() -> e);
+                return plans.active(target).orElseThrow(() -> onlyProposed(target, e));
               }
             });
+  }
+
+  private static PlanException onlyProposed(String target, PlanTopicException refusal) {
+    return new PlanException(
+        ("The sampled plan is only the proposal for %s; start again once it is applied (evenkeel"
+                + " apply). %s")
+            .formatted(target, refusal.getMessage()),
+        refusal);
   }
 
   private static Optional<Plan> active(PlanTopic plans, String target) {
