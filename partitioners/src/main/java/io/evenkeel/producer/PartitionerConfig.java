@@ -8,6 +8,7 @@ import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
 import io.evenkeel.hash.KeyHash;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.KeySpec;
+import io.evenkeel.key.internals.ColumnDeserializer;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.topic.PlanTopic;
 import java.nio.file.Path;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -170,8 +172,8 @@ final class PartitionerConfig {
     return Optional.ofNullable(topics).map(Set::copyOf);
   }
 
-  /** The deserializer that one of the two settings names. */
-  Optional<PooledDeserializer> deserializer(String setting) {
+  /** The deserializer that one of the two settings names, safe for threads to share. */
+  Optional<Deserializer<?>> deserializer(String setting) {
     Class<?> type = values.getClass(setting);
     if (type == null) {
       return Optional.empty();
@@ -179,13 +181,16 @@ final class PartitionerConfig {
     if (!Deserializer.class.isAssignableFrom(type)) {
       throw new ConfigException(setting, type.getName(), "It is not a Kafka Deserializer.");
     }
-    return Optional.of(
-        new PooledDeserializer(
-            () -> {
-              Deserializer<?> one = values.getConfiguredInstance(setting, Deserializer.class);
-              one.configure(originals, setting.equals(KEY_DESERIALIZER));
-              return one;
-            }));
+    Supplier<Deserializer<?>> factory =
+        () -> {
+          Deserializer<?> one = values.getConfiguredInstance(setting, Deserializer.class);
+          one.configure(originals, setting.equals(KEY_DESERIALIZER));
+          return one;
+        };
+    if (ColumnDeserializer.class.isAssignableFrom(type)) {
+      return Optional.of(factory.get());
+    }
+    return Optional.of(new PooledDeserializer(factory));
   }
 
   /**

@@ -6,11 +6,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.evenkeel.avro.AvroDeserializer;
+import io.evenkeel.avro.AvroSerde;
+import io.evenkeel.avro.AvroSerializer;
 import io.evenkeel.local.LocalKafka;
+import io.evenkeel.local.LocalRegistry;
 import io.evenkeel.local.Topics;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaBuilder;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.IntegerSerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
@@ -63,6 +71,38 @@ class SparkHashPartitionerTest {
           .isEqualTo(expected);
       assertThat(utf16.sendAll(WORDS.stream().map(w -> w.getBytes(UTF_16)).toList()))
           .isEqualTo(expected);
+    }
+  }
+
+  @Test
+  void anAvroKeyHasOnePartitionAsARecordAndAsFramedBytes() {
+    String topic = TOPICS.create("words", 7);
+    Schema schema = SchemaBuilder.record("Key").fields().requiredString("word").endRecord();
+    List<GenericData.Record> keys =
+        WORDS.stream().map(w -> new GenericRecordBuilder(schema).set("word", w).build()).toList();
+    try (LocalRegistry registry = LocalRegistry.start();
+        AvroSerde<GenericData.Record> serde = AvroSerde.forKeys(registry.serdeConfig())) {
+      Map<String, Object> avro =
+          config("schema.registry.url", registry.url(), "evenkeel.key", "word");
+      try (TestProducer strings = producer(topic);
+          TestProducer records =
+              new TestProducer(topic, with(avro, "key.serializer", AvroSerializer.class));
+          TestProducer framed =
+              new TestProducer(
+                  topic,
+                  with(
+                      avro,
+                      "key.serializer",
+                      ByteArraySerializer.class,
+                      "evenkeel.key.deserializer",
+                      AvroDeserializer.class))) {
+        List<byte[]> bytes =
+            keys.stream().map(k -> serde.serializer().serialize(topic, k)).toList();
+
+        assertThat(strings.sendAll(WORDS))
+            .isEqualTo(records.sendAll(keys))
+            .isEqualTo(framed.sendAll(bytes));
+      }
     }
   }
 
