@@ -16,6 +16,8 @@ final class SqlHash {
 
   private static final VarHandle INTS =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final int MAX_LONG_PRECISION = 18;
 
   private SqlHash() {}
@@ -41,8 +43,12 @@ final class SqlHash {
   static int of(byte[] bytes, int seed) {
     int hash = seed;
     int at = 0;
-    for (; at <= bytes.length - Integer.BYTES; at += Integer.BYTES) {
+    for (; at <= bytes.length - Long.BYTES; at += Long.BYTES) {
+      hash = twoRounds(hash, (long) LONGS.get(bytes, at));
+    }
+    if (at <= bytes.length - Integer.BYTES) {
       hash = Murmur3.round(hash, (int) INTS.get(bytes, at));
+      at += Integer.BYTES;
     }
     int left = bytes.length - at;
     if (left > 0) {
@@ -80,7 +86,10 @@ final class SqlHash {
   }
 
   static int ofLong(long value, int seed) {
-    int low = Murmur3.round(seed, (int) value);
-    return Murmur3.finish(Murmur3.round(low, (int) (value >>> Integer.SIZE)), Long.BYTES);
+    return Murmur3.finish(twoRounds(seed, value), Long.BYTES);
+  }
+
+  private static int twoRounds(int hash, long blocks) {
+    return Murmur3.round(Murmur3.round(hash, (int) blocks), (int) (blocks >>> Integer.SIZE));
   }
 }
