@@ -133,7 +133,7 @@ final class Diagnosis {
   private void blameHotKey() {
     HeavyKey top = measure.heaviest.get(0);
     say(
-        "%s has %s of the %s, and a partition's fair share is %s. While it stays whole, skew is at least %s."
+        "The key “%s” has %s of the %s, and a partition's fair share is %s. While it stays whole, skew is at least %s."
             .formatted(
                 KeyText.shown(top.key()),
                 Text.percent(measure.share(Measure.estimate(top))),

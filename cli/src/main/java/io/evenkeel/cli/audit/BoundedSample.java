@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * a hash of its lot, so items of one lot stay or go together, and two samples keep the same lots.
  */
 final class BoundedSample<K, V> {
-  private static final int ENTRY_OVERHEAD_BYTES = 200;
+  private static final int ENTRY_OVERHEAD_BYTES = 120;
 
   private record Entry<V>(long rank, int bytes, V value) {}
 

@@ -47,7 +47,7 @@ final class Evidence implements TopicReader.Sink {
     }
     long ordinal = records++;
     if (sample.takes(ordinal)) {
-      sample.add(ordinal, ordinal, heldBytes(record), () -> record);
+      sample.add(ordinal, ordinal, TopicReader.heldBytes(record), () -> record);
     }
     if (unrefuted.removeIf(writer -> !writer.explains(record))) {
       counterexamples.add(record);
@@ -69,12 +69,4 @@ final class Evidence implements TopicReader.Sink {
         && record.timestamp() <= firstTimeBeyondPartitionZero;
   }
 
-  static int heldBytes(ConsumerRecord<byte[], byte[]> record) {
-    int bytes = record.key() == null ? 0 : record.key().length;
-    bytes += record.value() == null ? 0 : record.value().length;
-    for (var header : record.headers()) {
-      bytes += header.key().length() + (header.value() == null ? 0 : header.value().length);
-    }
-    return bytes;
-  }
 }

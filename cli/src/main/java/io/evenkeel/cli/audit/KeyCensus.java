@@ -1,5 +1,6 @@
 package io.evenkeel.cli.audit;
 
+import io.evenkeel.cli.source.TopicReader;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.evenkeel.cli.source.KeyText;
@@ -59,7 +60,7 @@ final class KeyCensus {
     if (sightings.takes(lot)) {
       Place place = new Place(ByteBuffer.wrap(key), record.partition());
       Sighting sighting =
-          sightings.add(lot, place, Evidence.heldBytes(record), () -> new Sighting(record));
+          sightings.add(lot, place, TopicReader.heldBytes(record), () -> new Sighting(record));
       if (sighting != null && sighting.records++ == 0) {
         allText = allText && KeyText.isText(key);
       }

@@ -1,5 +1,6 @@
 package io.evenkeel.cli.source;
 
+import static org.apache.kafka.clients.consumer.ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.AUTO_OFFSET_RESET_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG;
@@ -66,7 +67,8 @@ public final class Broker {
   Consumer<byte[], byte[]> consumer(Deserializer<byte[]> values) {
     Map<String, Object> settings = new HashMap<>();
     settings.put(DEFAULT_API_TIMEOUT_MS_CONFIG, (int) patience().toMillis());
-    settings.put(MAX_POLL_RECORDS_CONFIG, 10_000);
+    settings.put(MAX_POLL_RECORDS_CONFIG, 2000);
+settings.put(MAX_PARTITION_FETCH_BYTES_CONFIG, 2 << 20);
     settings.put(FETCH_MAX_BYTES_CONFIG, 8 << 20);
     // A fetch at a partition's end holds up the next one for this long.
     settings.put(FETCH_MAX_WAIT_MS_CONFIG, 5);

@@ -27,7 +27,12 @@ final class CsvBatches {
 
     private Batch(int columns) {
       cells = new String[ROWS * columns];
-    }
+}
+
+/** About how much memory it takes. */
+long bytes() {
+return chars + 64L * cells.length;
+}
   }
 
   private final CsvText text;

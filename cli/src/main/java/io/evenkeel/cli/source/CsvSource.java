@@ -91,7 +91,7 @@ public final class CsvSource implements KeySource {
       try {
         for (CsvBatches.Batch batch = batches.next(); batch != null; batch = batches.next()) {
           CsvBatches.Batch full = batch;
-          worker.submit(() -> records.add(full));
+          worker.submit(full.bytes(), () -> records.add(full));
           progress.reached(
               batches.rows(), size == 0 ? Double.NaN : (double) text.bytesRead() / size);
         }

@@ -9,10 +9,12 @@ import java.util.concurrent.Executors;
 
 /**
  * Lets the calling thread read on while a second one works through what was read, in the order
- * given. Only a few batches wait at a time, and after one has failed no later one runs.
+ * given. Only a few megabytes wait at a time, and after one has failed no later one runs.
  */
 final class ReadAhead implements AutoCloseable {
-  private static final int MAX_WAITING = 4;
+  private static final long MAX_WAITING_BYTES = 6 << 20;
+
+private record Waiting(CompletableFuture<Void> done, long bytes) {}
 
   private final ExecutorService worker =
       Executors.newSingleThreadExecutor(
@@ -21,16 +23,20 @@ final class ReadAhead implements AutoCloseable {
             thread.setDaemon(true);
             return thread;
           });
-  private final Queue<CompletableFuture<Void>> waiting = new ArrayDeque<>();
+  private final Queue<Waiting> waiting = new ArrayDeque<>();
+private long waitingBytes;
   private CompletableFuture<Void> last = CompletableFuture.completedFuture(null);
 
-  /** Queues the work on one batch, and throws what an earlier batch threw. */
-  void submit(Runnable batch) {
-    if (waiting.size() == MAX_WAITING) {
-      await(waiting.remove());
-    }
+  /** Queues the work on a batch that takes about this much memory, and throws what an earlier batch threw. */
+  void submit(long bytes, Runnable batch) {
+while (!waiting.isEmpty() && (waitingBytes > MAX_WAITING_BYTES || waiting.element().done.isDone())) {
+Waiting oldest = waiting.remove();
+await(oldest.done);
+waitingBytes -= oldest.bytes;
+}
     last = last.thenRunAsync(batch, worker);
-    waiting.add(last);
+    waiting.add(new Waiting(last, bytes));
+waitingBytes += bytes;
   }
 
   /** Waits for every batch, and throws what one of them threw. */

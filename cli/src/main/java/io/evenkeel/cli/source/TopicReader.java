@@ -1,5 +1,6 @@
 package io.evenkeel.cli.source;
 
+import org.apache.kafka.common.header.Header;
 import io.evenkeel.topic.internals.Failures;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TopicReader {
   private static final int WINDOW = 8;
+private static final int RECORD_OVERHEAD_BYTES = 160;
   private static final Duration POLL = Duration.ofMillis(100);
 
   private final Broker broker;
@@ -55,7 +57,20 @@ public final class TopicReader {
     void accept(ConsumerRecord<byte[], byte[]> record);
   }
 
-  public String topic() {
+  /** About how much memory a record takes. */
+public static int heldBytes(ConsumerRecord<byte[], byte[]> record) {
+int bytes = RECORD_OVERHEAD_BYTES + length(record.key()) + length(record.value());
+for (Header header : record.headers().toArray()) {
+bytes += RECORD_OVERHEAD_BYTES + length(header.value());
+}
+return bytes;
+}
+
+private static int length(byte @Nullable [] bytes) {
+return bytes == null ? 0 : bytes.length;
+}
+
+public String topic() {
     return topic;
   }
 
@@ -135,7 +150,11 @@ public final class TopicReader {
     private long deliver(Open open) {
       for (List<ConsumerRecord<byte[], byte[]>> batch : open.batches) {
         records += batch.size();
-        worker.submit(
+        long bytes = 0;
+for (ConsumerRecord<byte[], byte[]> record : batch) {
+bytes += heldBytes(record);
+}
+worker.submit(bytes,
             () -> {
               for (ConsumerRecord<byte[], byte[]> record : batch) {
                 if (record.offset() < open.end) {
