@@ -98,6 +98,7 @@ public final class Evenkeel {
     Evenkeel evenkeel = new Evenkeel();
     CommandLine line =
         new CommandLine(evenkeel)
+            .addSubcommand(new DemoCommand(console))
             .addSubcommand(new AnalyzeCommand(console))
             .addSubcommand(new PlanCommand(console))
             .addSubcommand(new SampleCommand(console))

@@ -37,7 +37,8 @@ class AnalyzeTest {
     JsonNode whale = analysis.at("/bytes/heaviestKeys/0");
     assertThat(whale.get("key").asText()).isEqualTo("whale");
     assertThat(600L * 1980).isBetween(whale.get("atLeast").asLong(), whale.get("atMost").asLong());
-    assertThat(analysis.at("/verdict/message").asText()).startsWith("The key “whale” has 50.0% of the bytes");
+    assertThat(analysis.at("/verdict/message").asText())
+        .startsWith("The key “whale” has 50.0% of the bytes");
     assertThat(analysis.at("/verdict/next").asText()).contains("--hot-keys spread --weigh bytes");
     assertThat(Run.onBroker("analyze --max-skew 1.5 --topic " + topic).expect(1).err())
         .contains("above --max-skew 1.5");

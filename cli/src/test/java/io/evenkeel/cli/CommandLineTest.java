@@ -53,7 +53,8 @@ class CommandLineTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"analyze --topic t", "audit --topic t", "apply --target t", "plans list"})
+  @ValueSource(
+      strings = {"analyze --topic t", "audit --topic t", "apply --target t", "plans list", "demo"})
   void aBrokerThatDoesNotAnswerIsOneLine(String command) throws IOException {
     Path config = Files.writeString(folder.resolve("config"), "default.api.timeout.ms=200");
     try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {

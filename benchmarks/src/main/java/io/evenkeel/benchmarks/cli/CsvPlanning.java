@@ -59,7 +59,7 @@ public final class CsvPlanning implements Suite {
           "-"
         };
         double[] seconds =
-            Timing.medians(3, () -> Timing.evenkeel(ROWS, plan), () -> sample(spark, file, key));
+            Timing.medians(2, 3, () -> Timing.evenkeel(ROWS, plan), () -> sample(spark, file, key));
         report.ratio(
             "plan, 3 million CSV rows, " + key,
             "Spark's sampling",

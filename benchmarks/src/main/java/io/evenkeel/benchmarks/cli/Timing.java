@@ -11,10 +11,12 @@ import java.util.Arrays;
 final class Timing {
   private Timing() {}
 
-  /** Each job's median seconds. The jobs take turns, and the first turn only warms up. */
-  static double[] medians(int rounds, Runnable... jobs) {
+  /** Each job's median seconds. The jobs take turns, and the first turns only warm up. */
+  static double[] medians(int warmUps, int rounds, Runnable... jobs) {
     double[][] seconds = new double[jobs.length][rounds];
-    Arrays.stream(jobs).forEach(Runnable::run);
+    for (int round = 0; round < warmUps; round++) {
+      Arrays.stream(jobs).forEach(Runnable::run);
+    }
     for (int round = 0; round < rounds; round++) {
       for (int job = 0; job < jobs.length; job++) {
         seconds[job][round] = seconds(jobs[job]);

@@ -31,8 +31,12 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
  */
 public final class TopicReading implements Suite {
   private static final int PARTITIONS = 12;
+  private static final int VALUE_BYTES = 100;
   private static final int SMALL = 3_000_000;
   private static final int LARGE = 30_000_000;
+
+  /** The records that each reader gets through before it is timed. */
+  private static final int WARM_UP = 15_000_000;
 
   @Override
   public void run(Report report) throws IOException, InterruptedException {
@@ -41,11 +45,11 @@ public final class TopicReading implements Suite {
         random -> "user-" + (int) Math.pow(1_000_000, random.nextDouble());
     Function<Random, String> distinct = random -> Long.toHexString(random.nextLong());
     try (LocalKafka kafka = LocalKafka.start()) {
-      compare(report, kafka, "Zipf over 10,000 keys", few, SMALL, 100);
-      compare(report, kafka, "Zipf over a million keys", many, SMALL, 100);
-      compare(report, kafka, "Zipf over a million keys", many, SMALL, 500);
-      double small = compare(report, kafka, "distinct keys", distinct, SMALL, 100);
-      double large = compare(report, kafka, "distinct keys", distinct, LARGE, 100);
+      compare(report, kafka, "Zipf over 10,000 keys", few, SMALL);
+      compare(report, kafka, "Zipf over a million keys", many, SMALL);
+
+      double small = compare(report, kafka, "distinct keys", distinct, SMALL);
+      double large = compare(report, kafka, "distinct keys", distinct, LARGE);
       report.atMost(
           "analyze, time for 30 million records over that for 3 million", "×", large / small, 11);
     }
@@ -53,15 +57,10 @@ public final class TopicReading implements Suite {
 
   /** Returns analyze's seconds. */
   private static double compare(
-      Report report,
-      LocalKafka kafka,
-      String keys,
-      Function<Random, String> key,
-      int records,
-      int valueBytes)
+      Report report, LocalKafka kafka, String keys, Function<Random, String> key, int records)
       throws IOException, InterruptedException {
     String topic = Topics.of(kafka).create("reading", PARTITIONS);
-    fill(kafka, topic, key, records, valueBytes);
+    fill(kafka, topic, key, records);
     Process reader =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -87,7 +86,7 @@ public final class TopicReading implements Suite {
     double millions = records / 1e6;
     report.ratio(
         "analyze in 256 MB, %d million records of %d bytes, %s"
-            .formatted(records / 1_000_000, valueBytes, keys),
+            .formatted(records / 1_000_000, VALUE_BYTES, keys),
         "a bare consumer",
         "M records/s",
         millions / seconds[0],
@@ -98,11 +97,11 @@ public final class TopicReading implements Suite {
   }
 
   private static void fill(
-      LocalKafka kafka, String topic, Function<Random, String> key, int records, int valueBytes) {
+      LocalKafka kafka, String topic, Function<Random, String> key, int records) {
     Map<String, Object> config = kafka.clientConfig();
     config.put("batch.size", 256 << 10);
     Random random = new Random(1);
-    byte[] value = new byte[valueBytes];
+    byte[] value = new byte[VALUE_BYTES];
     try (Producer<byte[], byte[]> producer =
         new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer())) {
       for (int i = 0; i < records; i++) {
@@ -117,6 +116,7 @@ public final class TopicReading implements Suite {
     int records = Integer.parseInt(args[2]);
     Arrays.stream(
             Timing.medians(
+                (WARM_UP + records - 1) / records,
                 records > SMALL ? 1 : 3,
                 () ->
                     Timing.evenkeel(
@@ -129,7 +129,9 @@ public final class TopicReading implements Suite {
     Map<String, Object> config =
         new HashMap<>(Map.of("bootstrap.servers", broker, "auto.offset.reset", "earliest"));
     // The consumer is tuned as analyze tunes its own.
-    config.put("max.poll.records", 10_000);
+    config.put("max.poll.records", 2000);
+    config.put("max.partition.fetch.bytes", 2 << 20);
+    config.put("fetch.max.bytes", 8 << 20);
     config.put("receive.buffer.bytes", -1);
     config.put("fetch.max.wait.ms", 5);
     try (Consumer<byte[], byte[]> consumer =

@@ -68,5 +68,4 @@ final class Evidence implements TopicReader.Sink {
         && firstTimeBeyondPartitionZero != Long.MAX_VALUE
         && record.timestamp() <= firstTimeBeyondPartitionZero;
   }
-
 }

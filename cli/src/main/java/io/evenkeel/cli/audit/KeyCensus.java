@@ -1,9 +1,9 @@
 package io.evenkeel.cli.audit;
 
-import io.evenkeel.cli.source.TopicReader;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.evenkeel.cli.source.KeyText;
+import io.evenkeel.cli.source.TopicReader;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.List;

@@ -1,12 +1,12 @@
 package io.evenkeel.cli.source;
 
-import static org.apache.kafka.clients.consumer.ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.AUTO_OFFSET_RESET_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.FETCH_MAX_BYTES_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.ISOLATION_LEVEL_CONFIG;
+import static org.apache.kafka.clients.consumer.ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.MAX_POLL_RECORDS_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.METRIC_REPORTER_CLASSES_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.RECEIVE_BUFFER_CONFIG;
@@ -15,13 +15,12 @@ import io.evenkeel.topic.internals.ClientSettings;
 import io.evenkeel.topic.internals.Failures;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.Deserializer;
@@ -45,7 +44,13 @@ public final class Broker {
   /** The topic's partition count, or 0 if there is no such topic. Fails soon if nobody answers. */
   public int partitionsOf(String topic) {
     try (Consumer<byte[], byte[]> consumer = consumer(new ByteArrayDeserializer())) {
-      return describe(consumer, topic).size();
+      return consumer.partitionsFor(topic, firstAnswer()).size();
+    } catch (TimeoutException e) {
+      throw noAnswer(e);
+    } catch (InvalidTopicException e) {
+      throw new IllegalArgumentException("\"" + topic + "\" is not a valid name for a topic.", e);
+    } catch (ApiException e) {
+      throw Failures.explain(e, AclOperation.DESCRIBE, topic);
     }
   }
 
@@ -59,6 +64,15 @@ public final class Broker {
     return partitions;
   }
 
+  /** Fails soon if nobody answers. */
+  public void requireAnswer() {
+    try (Consumer<byte[], byte[]> consumer = consumer(new ByteArrayDeserializer())) {
+      consumer.listTopics(firstAnswer());
+    } catch (TimeoutException e) {
+      throw noAnswer(e);
+    }
+  }
+
   /** How long a read may go without moving on. */
   Duration patience() {
     return ClientSettings.from(config).timeout();
@@ -68,7 +82,7 @@ public final class Broker {
     Map<String, Object> settings = new HashMap<>();
     settings.put(DEFAULT_API_TIMEOUT_MS_CONFIG, (int) patience().toMillis());
     settings.put(MAX_POLL_RECORDS_CONFIG, 2000);
-settings.put(MAX_PARTITION_FETCH_BYTES_CONFIG, 2 << 20);
+    settings.put(MAX_PARTITION_FETCH_BYTES_CONFIG, 2 << 20);
     settings.put(FETCH_MAX_BYTES_CONFIG, 8 << 20);
     // A fetch at a partition's end holds up the next one for this long.
     settings.put(FETCH_MAX_WAIT_MS_CONFIG, 5);
@@ -80,19 +94,15 @@ settings.put(MAX_PARTITION_FETCH_BYTES_CONFIG, 2 << 20);
     return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), values);
   }
 
-  private List<PartitionInfo> describe(Consumer<?, ?> consumer, String topic) {
-    Duration timeout =
-        config.containsKey(DEFAULT_API_TIMEOUT_MS_CONFIG) ? patience() : FIRST_ANSWER;
-    try {
-      return consumer.partitionsFor(topic, timeout);
-    } catch (TimeoutException e) {
-      throw new IllegalStateException(
-          ("No broker answered at %s within %d ms. Check --bootstrap-server, and the security"
-                  + " settings in --command-config.")
-              .formatted(config.get(BOOTSTRAP_SERVERS_CONFIG), timeout.toMillis()),
-          e);
-    } catch (KafkaException e) {
-      throw Failures.explain(e, AclOperation.DESCRIBE, topic);
-    }
+  private Duration firstAnswer() {
+    return config.containsKey(DEFAULT_API_TIMEOUT_MS_CONFIG) ? patience() : FIRST_ANSWER;
+  }
+
+  private IllegalStateException noAnswer(TimeoutException cause) {
+    return new IllegalStateException(
+        ("No broker answered at %s within %d ms. Check --bootstrap-server, and the security"
+                + " settings in --command-config.")
+            .formatted(config.get(BOOTSTRAP_SERVERS_CONFIG), firstAnswer().toMillis()),
+        cause);
   }
 }

@@ -2,6 +2,7 @@ package io.evenkeel.cli.source;
 
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
 import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.key.DataType;
 import java.nio.CharBuffer;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -18,28 +19,31 @@ final class CsvBatches {
   private static final int CHARS = 1 << 20;
   private static final Pattern TOTAL = Pattern.compile("(?i)(grand |sub)?totals?:?|sum:?");
 
-  /** Rows one after another, each with the wanted cells in the order asked for. */
+  /** A column of the file, and what it should hold. */
+  record Wanted(int index, DataType.Kind kind) {}
+
+  /** Rows one after another, each with the wanted cells as {@link PlainCells} gives them. */
   static final class Batch {
     final long[] lines = new long[ROWS];
-    final @Nullable String[] cells;
+    final @Nullable Object[] cells;
     int rows;
     private long chars;
 
     private Batch(int columns) {
-      cells = new String[ROWS * columns];
-}
+      cells = new Object[ROWS * columns];
+    }
 
-/** About how much memory it takes. */
-long bytes() {
-return chars + 64L * cells.length;
-}
+    /** About how much memory it takes. */
+    long bytes() {
+      return chars + 64L * cells.length;
+    }
   }
 
   private final CsvText text;
   private final long headerLine;
   private final int fewestCells;
   private final int mostCells;
-  private final int[] columns;
+  private final Wanted[] columns;
   private final Handler handler = new Handler();
   private final Iterator<Handler> parsed;
 
@@ -51,14 +55,14 @@ return chars + 64L * cells.length;
   private boolean lastIsCalledTotal;
   private boolean lastHasGaps;
 
-  CsvBatches(CsvText text, CsvHeader header, List<Integer> columns) {
+  CsvBatches(CsvText text, CsvHeader header, List<Wanted> columns) {
     this.text = text;
     this.headerLine = header.row().line();
     this.fewestCells = header.width();
     // Some programs end every row with a separator, though not the header.
     int firstRow = header.rows().isEmpty() ? 0 : header.rows().get(0).cells().size();
     this.mostCells = Math.max(header.row().cells().size(), firstRow);
-    this.columns = columns.stream().mapToInt(Integer::intValue).toArray();
+    this.columns = columns.toArray(Wanted[]::new);
     this.batch = new Batch(this.columns.length);
     this.parsed = CsvRow.parser(header.separator()).build(handler, text).iterator();
   }
@@ -174,9 +178,11 @@ return chars + 64L * cells.length;
         swallowedTheEnd = new String(buffer, offset, length).endsWith(CsvText.END);
       }
       for (int i = 0; i < columns.length; i++) {
-        if (columns[i] == index) {
+        if (columns[i].index == index) {
           batch.cells[batch.rows * columns.length + i] =
-              length == 0 && !inQuotes ? null : new String(buffer, offset, length);
+              length == 0 && !inQuotes
+                  ? null
+                  : PlainCells.read(columns[i].kind, buffer, offset, length);
           batch.chars += length;
         }
       }

@@ -2,13 +2,15 @@ package io.evenkeel.cli.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.evenkeel.cli.source.CsvBatches.Wanted;
 import io.evenkeel.examples.terminal.Text;
 import io.evenkeel.key.DataType;
+import io.evenkeel.key.DataType.Kind;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeySpec;
+import java.math.BigInteger;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
@@ -17,12 +19,13 @@ import org.jspecify.annotations.Nullable;
 /** Turns rows into keys with their weights, and passes them on. */
 final class CsvRecords {
   private static final int ABSENT = -1;
-  private static final long MAX_WEIGHT = 1L << 50;
+  private static final long MAX_WEIGHT = 1_000_000_000_000_000L;
 
   private final KeySpec spec;
   private final KeySource.Tap sink;
   private final List<String> names;
-  private final List<Integer> columns;
+  private final List<Wanted> columns = new ArrayList<>();
+  private final boolean[] isString;
   private final List<UnaryOperator<@Nullable String>> spellings = new ArrayList<>();
   private final Numbers counts;
   private final int weightAt;
@@ -47,46 +50,47 @@ final class CsvRecords {
     this.spec = spec;
     this.sink = sink;
     this.names = header.row().names();
-    this.columns = new ArrayList<>(keyColumns);
-    this.weightAt = want(format.weightColumn(), header);
-    this.bytesAt = want(format.bytesColumn(), header);
-    this.valueAt = want(format.valueColumn(), header);
+    this.isString = new boolean[keyColumns.size()];
     this.counts = new Numbers(format.decimalMark());
     for (int i = 0; i < keyColumns.size(); i++) {
       DataType type = Objects.requireNonNull(spec.columns().get(i).type());
-      if (type.equals(DataType.STRING) || type.equals(DataType.BINARY)) {
+      columns.add(new Wanted(keyColumns.get(i), type.kind()));
+      isString[i] = type.equals(DataType.STRING);
+      if (isString[i] || type.equals(DataType.BINARY)) {
         spellings.add(cell -> cell);
       } else {
         UnaryOperator<String> spelling = spelling(type, header, keyColumns.get(i), format);
         spellings.add(cell -> cell == null || cell.isBlank() ? null : spelling.apply(cell));
       }
     }
+    this.weightAt = want(format.weightColumn(), Kind.BIGINT, header);
+    this.bytesAt = want(format.bytesColumn(), Kind.BIGINT, header);
+    this.valueAt = want(format.valueColumn(), Kind.STRING, header);
   }
 
   /** The file's columns whose cells a batch must hold. */
-  List<Integer> columns() {
+  List<Wanted> columns() {
     return columns;
   }
 
   void add(CsvBatches.Batch batch) {
     int width = columns.size();
-    @Nullable String[] keyCells = new String[spec.columns().size()];
-    List<@Nullable String> keyView = Arrays.asList(keyCells);
+    @Nullable Object[] keyCells = new Object[isString.length];
     for (int row = 0, at = 0; row < batch.rows; row++, at += width) {
       lastLine = batch.lines[row];
       System.arraycopy(batch.cells, at, keyCells, 0, keyCells.length);
       try {
-        add(keyOf(keyView), batch.cells, at);
+        add(keyOf(keyCells), batch.cells, at);
       } catch (KeyException e) {
         throw new IllegalArgumentException("Line %d: %s".formatted(lastLine, e.getMessage()), e);
       }
     }
   }
 
-  private void add(Key key, @Nullable String[] cells, int at) {
+  private void add(Key key, @Nullable Object[] cells, int at) {
     long records = weightAt == ABSENT ? 1 : count(cells[at + weightAt], weightAt);
     long bytes = bytesAt == ABSENT ? 0 : count(cells[at + bytesAt], bytesAt);
-    String value = valueAt == ABSENT ? null : cells[at + valueAt];
+    String value = valueAt == ABSENT ? null : (String) cells[at + valueAt];
     if (value != null) {
       bytes = records * value.getBytes(UTF_8).length;
     }
@@ -123,16 +127,30 @@ final class CsvRecords {
                 .formatted(Text.count(keyless, "row"), firstKeylessLine));
   }
 
-  private int want(@Nullable String column, CsvHeader header) {
+  private int want(@Nullable String column, Kind kind, CsvHeader header) {
     if (column == null) {
       return ABSENT;
     }
-    columns.add(header.indexOf(column));
+    columns.add(new Wanted(header.indexOf(column), kind));
     return columns.size() - 1;
   }
 
+  @SuppressWarnings("NullAway") // It misreads nullable varargs in compiled classes.
+  private Key keyOf(@Nullable Object[] cells) {
+    for (int i = 0; i < cells.length; i++) {
+      if (!isString[i] && cells[i] instanceof String) {
+        List<@Nullable String> texts = new ArrayList<>(cells.length);
+        for (Object cell : cells) {
+          texts.add(cell == null ? null : cell.toString());
+        }
+        return parse(texts);
+      }
+    }
+    return Key.of(spec, cells);
+  }
+
   /** Most files spell values as the library does. The others take the slower way from then on. */
-  private Key keyOf(List<@Nullable String> cells) {
+  private Key parse(List<@Nullable String> cells) {
     try {
       return needsRespelling ? Key.parse(spec, respelt(cells)) : Key.parse(spec, cells);
     } catch (KeyException e) {
@@ -140,7 +158,7 @@ final class CsvRecords {
         throw e;
       }
       needsRespelling = true;
-      return keyOf(cells);
+      return parse(cells);
     }
   }
 
@@ -180,17 +198,21 @@ final class CsvRecords {
     };
   }
 
-  private long count(@Nullable String cell, int at) {
-    String digits;
+  private long count(@Nullable Object cell, int at) {
+    if (cell instanceof Long count && count >= 0 && count <= MAX_WEIGHT) {
+      return count;
+    }
+    String text = Objects.toString(cell, "");
+    BigInteger count;
     try {
-      digits = counts.whole(Objects.requireNonNullElse(cell, ""));
+      count = new BigInteger(counts.whole(text));
     } catch (IllegalArgumentException e) {
-      throw badCell(cell, at, e.getMessage());
+      throw badCell(text, at, e.getMessage());
     }
-    if (digits.startsWith("-") || digits.length() > 15) {
-      throw badCell(cell, at, "is not a count from 0 to 999,999,999,999,999");
+    if (count.signum() < 0 || count.compareTo(BigInteger.valueOf(MAX_WEIGHT)) > 0) {
+      throw badCell(text, at, "is not a count from 0 to " + Text.count(MAX_WEIGHT));
     }
-    return Long.parseLong(digits);
+    return count.longValue();
   }
 
   private IllegalArgumentException badCell(
@@ -198,6 +220,6 @@ final class CsvRecords {
     String shown = Text.shorten(Objects.requireNonNullElse(cell, ""), 60);
     return new IllegalArgumentException(
         "Line %d: \"%s\" in column %s %s."
-            .formatted(lastLine, shown, names.get(columns.get(at)), problem));
+            .formatted(lastLine, shown, names.get(columns.get(at).index()), problem));
   }
 }

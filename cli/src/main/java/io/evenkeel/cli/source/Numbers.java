@@ -39,9 +39,6 @@ final class Numbers {
 
   /** The plain digits of a whole number, which may be written as {@code 12.0} or {@code 1.2E1}. */
   String whole(String text) {
-    if (isDigits(text)) {
-      return text;
-    }
     BigDecimal number = parse(text);
     if (number.scale() < 0 && number.precision() - number.scale() > DIGITS_KEPT) {
       throw new IllegalArgumentException(
@@ -72,15 +69,6 @@ final class Numbers {
           "is not a number such as -1234 or " + (comma ? "1234,5" : "1234.5"));
     }
     return new BigDecimal(number.replaceAll(comma ? "[.\\h]" : "[,\\h]", "").replace(',', '.'));
-  }
-
-  private static boolean isDigits(String text) {
-    for (int i = 0; i < text.length(); i++) {
-      if (text.charAt(i) < '0' || text.charAt(i) > '9') {
-        return false;
-      }
-    }
-    return !text.isEmpty();
   }
 
   private static Pattern spelling(String mark, String thousands) {

@@ -14,7 +14,7 @@ import java.util.concurrent.Executors;
 final class ReadAhead implements AutoCloseable {
   private static final long MAX_WAITING_BYTES = 6 << 20;
 
-private record Waiting(CompletableFuture<Void> done, long bytes) {}
+  private record Waiting(CompletableFuture<Void> done, long bytes) {}
 
   private final ExecutorService worker =
       Executors.newSingleThreadExecutor(
@@ -24,19 +24,23 @@ private record Waiting(CompletableFuture<Void> done, long bytes) {}
             return thread;
           });
   private final Queue<Waiting> waiting = new ArrayDeque<>();
-private long waitingBytes;
+  private long waitingBytes;
   private CompletableFuture<Void> last = CompletableFuture.completedFuture(null);
 
-  /** Queues the work on a batch that takes about this much memory, and throws what an earlier batch threw. */
+  /**
+   * Queues the work on a batch that takes about this much memory, and throws what an earlier batch
+   * threw.
+   */
   void submit(long bytes, Runnable batch) {
-while (!waiting.isEmpty() && (waitingBytes > MAX_WAITING_BYTES || waiting.element().done.isDone())) {
-Waiting oldest = waiting.remove();
-await(oldest.done);
-waitingBytes -= oldest.bytes;
-}
+    while (!waiting.isEmpty()
+        && (waitingBytes > MAX_WAITING_BYTES || waiting.element().done.isDone())) {
+      Waiting oldest = waiting.remove();
+      await(oldest.done);
+      waitingBytes -= oldest.bytes;
+    }
     last = last.thenRunAsync(batch, worker);
     waiting.add(new Waiting(last, bytes));
-waitingBytes += bytes;
+    waitingBytes += bytes;
   }
 
   /** Waits for every batch, and throws what one of them threw. */

@@ -1,6 +1,5 @@
 package io.evenkeel.cli.source;
 
-import org.apache.kafka.common.header.Header;
 import io.evenkeel.topic.internals.Failures;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -15,6 +14,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.Deserializer;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TopicReader {
   private static final int WINDOW = 8;
-private static final int RECORD_OVERHEAD_BYTES = 160;
+  private static final int RECORD_OVERHEAD_BYTES = 160;
   private static final Duration POLL = Duration.ofMillis(100);
 
   private final Broker broker;
@@ -58,19 +58,19 @@ private static final int RECORD_OVERHEAD_BYTES = 160;
   }
 
   /** About how much memory a record takes. */
-public static int heldBytes(ConsumerRecord<byte[], byte[]> record) {
-int bytes = RECORD_OVERHEAD_BYTES + length(record.key()) + length(record.value());
-for (Header header : record.headers().toArray()) {
-bytes += RECORD_OVERHEAD_BYTES + length(header.value());
-}
-return bytes;
-}
+  public static int heldBytes(ConsumerRecord<byte[], byte[]> record) {
+    int bytes = RECORD_OVERHEAD_BYTES + length(record.key()) + length(record.value());
+    for (Header header : record.headers().toArray()) {
+      bytes += RECORD_OVERHEAD_BYTES + length(header.value());
+    }
+    return bytes;
+  }
 
-private static int length(byte @Nullable [] bytes) {
-return bytes == null ? 0 : bytes.length;
-}
+  private static int length(byte @Nullable [] bytes) {
+    return bytes == null ? 0 : bytes.length;
+  }
 
-public String topic() {
+  public String topic() {
     return topic;
   }
 
@@ -151,10 +151,11 @@ public String topic() {
       for (List<ConsumerRecord<byte[], byte[]>> batch : open.batches) {
         records += batch.size();
         long bytes = 0;
-for (ConsumerRecord<byte[], byte[]> record : batch) {
-bytes += heldBytes(record);
-}
-worker.submit(bytes,
+        for (ConsumerRecord<byte[], byte[]> record : batch) {
+          bytes += heldBytes(record);
+        }
+        worker.submit(
+            bytes,
             () -> {
               for (ConsumerRecord<byte[], byte[]> record : batch) {
                 if (record.offset() < open.end) {

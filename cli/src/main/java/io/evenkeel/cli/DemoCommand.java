@@ -1,0 +1,49 @@
+package io.evenkeel.cli;
+
+import io.evenkeel.cli.source.Broker;
+import io.evenkeel.examples.demo.Demo;
+import io.evenkeel.examples.demo.DemoOptions;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "demo",
+    header = "See each strategy even out real flights, on a real broker.",
+    customSynopsis = "evenkeel demo [--bootstrap-server H] [--schema-registry-url U]",
+    description =
+        "Starts a broker in process unless one is named, and deletes the topics that it made.",
+    footer = {"  evenkeel demo", "  evenkeel demo --bootstrap-server broker:9092"})
+final class DemoCommand implements Runnable {
+  private final Console console;
+
+  @Option(
+      names = "--schema-registry-url",
+      paramLabel = "URL",
+      description = "The registry for the demo's Avro keys.")
+  @Nullable String registryUrl;
+
+  @ArgGroup(validate = false, heading = ClusterOptions.HEADING)
+  ClusterOptions cluster = new ClusterOptions();
+
+  DemoCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public void run() {
+    Optional<Map<String, Object>> config = Optional.empty();
+    if (!cluster.config().isEmpty()) {
+      Broker broker = cluster.broker();
+      broker.requireAnswer();
+      config = Optional.of(broker.config());
+    }
+    Demo.run(
+        new DemoOptions(config, Optional.ofNullable(registryUrl)),
+        console.out(),
+        console.terminal());
+  }
+}
