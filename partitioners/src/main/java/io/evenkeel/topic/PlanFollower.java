@@ -174,7 +174,7 @@ public final class PlanFollower implements AutoCloseable {
       straysCounted = 0;
     }
     if (plans == null) {
-      throw new PlanTopicException("It does not exist.");
+      throw new PlanTopicException("The topic does not exist.");
     }
     plans.catchUp();
     update(plans);

@@ -1,5 +1,6 @@
 package io.evenkeel.topic;
 
+import io.evenkeel.key.Decoding;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.topic.internals.ClientSettings;
 import io.evenkeel.topic.internals.TopicInspector;
@@ -93,20 +94,26 @@ public final class PlanTopic implements AutoCloseable {
    * Makes the plan the active version for a topic, unless it already is, and returns that version.
    *
    * <p>A plan moves keys unless it places them as the active version does. A first plan moves keys
-   * if the topic was ever written to, unless it places them as Kafka's default does.
+   * if the topic was ever written to, unless it places them as Kafka's default does, or the topic
+   * is compacted and a read of it finds every record where the plan puts it.
    *
    * @throws PlanTopicException if the plan has more partitions than the topic; if it moves keys and
    *     may not; if the topic is compacted and the plan splits keys, reads values, or moves keys
    *     that have records; or if another publisher's plan got in first
    */
-  public synchronized PlanVersion apply(String target, Plan plan, Moves moves) {
+  public PlanVersion apply(String target, Plan plan, Moves moves) {
+    return apply(target, plan, moves, Decoding.NONE);
+  }
+
+  /** As {@link #apply(String, Plan, Moves)}, for a topic whose keys need a deserializer. */
+  public synchronized PlanVersion apply(String target, Plan plan, Moves moves, Decoding decoding) {
     Optional<PlanVersion> active = active(target);
     if (active.isPresent() && active.get().holds(plan)) {
       return active.get();
     }
     Target topic = Target.suiting(plan, target, inspector);
     if (active.isEmpty()) {
-      topic.checkFirst(plan, moves);
+      topic.checkFirst(plan, moves, source.settings(), decoding);
     } else if (active.get().problem().isEmpty()) {
       topic.checkChange(active.get(), plan, moves);
     } else {

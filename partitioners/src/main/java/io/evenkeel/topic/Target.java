@@ -1,9 +1,12 @@
 package io.evenkeel.topic;
 
+import io.evenkeel.key.Decoding;
 import io.evenkeel.plan.Plan;
+import io.evenkeel.topic.internals.ClientSettings;
 import io.evenkeel.topic.internals.Compaction;
 import io.evenkeel.topic.internals.TopicInspector;
 import java.util.List;
+import java.util.Optional;
 
 /** A topic that a plan is to govern, and the rules for which plans it may be given. */
 final class Target {
@@ -37,9 +40,22 @@ final class Target {
     return inspector.wasEverWritten(name);
   }
 
-  /** Records that were written with no plan are taken to be where Kafka's default put them. */
-  void checkFirst(Plan plan, Moves moves) {
-    if (!plan.placesAlike(Plan.kafkaDefault(partitions)) && wasEverWritten()) {
+  /**
+   * Records that were written with no plan are taken to be where Kafka's default put them. But a
+   * compacted topic still holds every key, so its records can show that this very plan placed them,
+   * from a file or from a plan topic that was lost.
+   */
+  void checkFirst(Plan plan, Moves moves, ClientSettings settings, Decoding decoding) {
+    if (plan.placesAlike(Plan.kafkaDefault(partitions)) || !wasEverWritten()) {
+      return;
+    }
+    if (compacted) {
+      Optional<String> misplaced =
+          Misplacement.find(settings, name, partitions, plan.router(decoding));
+      if (misplaced.isPresent()) {
+        throw strandsKeys(misplaced.get());
+      }
+    } else {
       checkMove("Kafka's default placement of the records already written", moves);
     }
   }
@@ -74,11 +90,7 @@ final class Target {
 
   private void checkMove(String from, Moves moves) {
     if (compacted && wasEverWritten()) {
-      throw new PlanTopicException(
-          ("The plan moves keys from %s, and topic %s is compacted: a moved key's old value would"
-                  + " never be replaced or deleted. Apply the plan to a new topic and copy the"
-                  + " records there.")
-              .formatted(from, name));
+      throw strandsKeys("It places them unlike " + from + ".");
     }
     if (moves == Moves.REFUSE) {
       throw new PlanTopicException(
@@ -86,5 +98,12 @@ final class Target {
                   + " readers can take that, use --allow-moves (in Java, Moves.ALLOW).")
               .formatted(name, from));
     }
+  }
+
+  private PlanTopicException strandsKeys(String evidence) {
+    return new PlanTopicException(
+        ("The plan moves keys, and topic %s is compacted: a moved key's old value would never be"
+                + " replaced or deleted. %s Apply the plan to a new topic and copy the records there.")
+            .formatted(name, evidence));
   }
 }

@@ -233,6 +233,27 @@ class PlanPartitionerTest {
     assertThat(TOPICS.endOffsets(compacted)).containsOnly(0);
   }
 
+  @Test
+  void aCompactedTopicMovesFromAFileToThePlanTopicIfItsRecordsBearThePlanOut() {
+    String topic = TOPICS.create("customers", 4, Map.of("cleanup.policy", "compact"));
+    Plan plan = TestPlans.range("h", "p");
+    try (TestProducer producer = ofFile(plan, topic)) {
+      producer.sendAll(Collections.nCopies(2000, "i"));
+      producer.sendAll(List.of("a", "o", "z"));
+    }
+
+    try (PlanTopic plans = PlanTopic.open(KAFKA.clientConfig(), PLAN_TOPIC)) {
+      assertThatThrownBy(() -> plans.apply(topic, TestPlans.range("h", "n"), Moves.ALLOW))
+          .hasMessageContainingAll(
+              "compacted", "offset 2000 of partition 1 belongs on partition 2");
+      Plan ofLongs = Strategy.hash(4).withKey("id long").plan();
+      assertThatThrownBy(() -> plans.apply(topic, ofLongs, Moves.ALLOW))
+          .hasMessageContaining("does not fit the plan");
+
+      assertThat(plans.apply(topic, plan, Moves.REFUSE).version()).isEqualTo(1);
+    }
+  }
+
   static Plan planFor(Strategy strategy, List<String> keys) {
     KeySummary summary = strategy.newSummary();
     keys.forEach(key -> summary.add(Key.of(strategy.keySpec(), key), 1));
