@@ -9,6 +9,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import javax.management.ObjectName;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -33,7 +35,7 @@ final class Smoke {
     Smoke smoke = new Smoke(args[0]);
     smoke.hash(args[1]);
     smoke.spread(args[2]);
-    StreamsSmoke.start(args[0], args[3], args[4], args[5], args[6]);
+    StreamsSmoke.start(args[0], args[3], args[4], args[5], args[6], args[1]);
   }
 
   private void hash(String topic) {
@@ -72,18 +74,43 @@ final class Smoke {
       for (Thread thread : threads) {
         thread.join();
       }
-      System.out.println("Counted " + recordsCounted());
+      System.out.println("Counted " + sum("partition", "record-total"));
+      grow(topic, producer);
     }
   }
 
-  private static long recordsCounted() throws Exception {
-    var beans = ManagementFactory.getPlatformMBeanServer();
-    ObjectName partitions = new ObjectName("kafka.producer:type=evenkeel-partition-metrics,*");
-    long records = 0;
-    for (ObjectName partition : beans.queryNames(partitions, null)) {
-      records += ((Double) beans.getAttribute(partition, "record-total")).longValue();
+  /** The plan names an added partition minutes before the producer would ask about the topic. */
+  private void grow(String topic, Producer<String, String> producer) throws Exception {
+    try (Admin admin = Admin.create(client);
+        PlanTopic plans = PlanTopic.open(client)) {
+      producer.flush();
+      admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(9))).all().get();
+      while (admin
+              .describeTopics(List.of(topic))
+              .allTopicNames()
+              .get()
+              .get(topic)
+              .partitions()
+              .size()
+          < 9) {
+        Thread.sleep(10);
+      }
+      plans.apply(topic, Strategy.hash(9).pin("late", 8).plan(), Moves.ALLOW);
     }
-    return records;
+    while (sum("topic", "plan-version") < 2) {
+      Thread.sleep(10);
+    }
+    producer.send(new ProducerRecord<>(topic, "late", "")).get();
+  }
+
+  private static long sum(String group, String metric) throws Exception {
+    var beans = ManagementFactory.getPlatformMBeanServer();
+    ObjectName pattern = new ObjectName("kafka.producer:type=evenkeel-" + group + "-metrics,*");
+    long sum = 0;
+    for (ObjectName bean : beans.queryNames(pattern, null)) {
+      sum += ((Double) beans.getAttribute(bean, metric)).longValue();
+    }
+    return sum;
   }
 
   private <K> Producer<K, String> producer(

@@ -9,9 +9,11 @@ import io.evenkeel.hash.KeyHash;
 import io.evenkeel.key.Key;
 import io.evenkeel.local.LocalKafka;
 import io.evenkeel.local.Topics;
+import io.evenkeel.topic.PlanTopic;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -67,11 +69,15 @@ class SmokeIT {
             table,
             counted,
             joined);
-    try {
+    try (PlanTopic plans = PlanTopic.open(KAFKA.clientConfig())) {
       await()
           .atMost(Duration.ofMinutes(3))
-          .pollInterval(Duration.ofMillis(500))
-          .until(() -> !smoke.isAlive() || records(counted) + records(joined) == 2L * WORDS.size());
+          .pollInterval(Duration.ofMillis(300))
+          .until(
+              () ->
+                  !smoke.isAlive()
+                      || (plans.proposal(hashed).isPresent()
+                          && records(counted) + records(joined) == 2L * WORDS.size()));
       assertThat(smoke.isAlive()).as(Files.readString(log)).isTrue();
     } finally {
       smoke.destroyForcibly().waitFor();
@@ -81,13 +87,15 @@ class SmokeIT {
     assertThat(Files.readAllLines(log))
         .contains("Kafka " + release.version() + " on Java " + java, "Counted " + records);
     assertThat(TOPICS.endOffsets(hashed)).containsExactly(0, 2, 2, 2, 0, 0, 0);
-    assertThat(LongStream.of(TOPICS.endOffsets(spread)).filter(count -> count > 0))
+    assertThat(LongStream.of(TOPICS.endOffsets(spread)).limit(8).filter(count -> count > 0))
         .hasSize(4)
         .allSatisfy(count -> assertThat(count).isCloseTo(records / 4, withinPercentage(5)));
-    assertThat(read(counted))
+    assertThat(TOPICS.endOffsets(spread)).hasSize(9).endsWith(1);
+    assertThat(read(counted).stream().sorted(Comparator.comparing(ConsumerRecord::key)))
+        .isSortedAccordingTo(Comparator.comparingInt(ConsumerRecord::partition))
         .extracting(ConsumerRecord::key)
-        .containsExactlyInAnyOrderElementsOf(WORDS);
-    assertThat(TOPICS.endOffsets(counted)).containsExactly(8, 8, 10);
+        .isEqualTo(WORDS);
+    assertThat(TOPICS.endOffsets(counted)).containsExactlyInAnyOrder(8, 9, 9);
     assertThat(read(joined))
         .allSatisfy(
             record -> {
