@@ -16,6 +16,7 @@ import java.util.PriorityQueue;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.ToDoubleFunction;
 
 /**
  * Balances a hash plan. Heavy keys are packed one by one, and all others by the slot; each starts
@@ -79,7 +80,8 @@ final class HashPlanner {
 
   private Outcome solve() {
     BitSet open = reserved.open();
-    open.stream().forEach(p -> preload[p] += traffic.keyless() / open.cardinality());
+    int shared = open.cardinality();
+    open.stream().forEach(p -> preload[p] += traffic.keyless() / shared);
     if (!problem.hasData()) {
       return withoutData();
     }
@@ -88,7 +90,7 @@ final class HashPlanner {
         (Arrays.stream(slotWeights).sum()
                 + heavy.stream().mapToDouble(Heavy::weight).sum()
                 + open.stream().mapToDouble(p -> preload[p]).sum())
-            / open.cardinality();
+            / shared;
     double level = Math.max(mean, reserved.heaviestOnSpare());
     level = Math.max(level, open.stream().mapToDouble(p -> preload[p]).max().orElseThrow());
     Outcome inPieces = pack(level, false);
@@ -145,14 +147,16 @@ final class HashPlanner {
 
     int[] slots = Arrays.stream(slotItems).mapToInt(slot -> slot.partition).toArray();
     rehouseEmptySlots(slots);
+    PriorityQueue<Integer> emptiestFirst = leastFirst(partition -> loads[partition]);
     List<Rule> rules = new ArrayList<>(reserved.rules());
     for (int i = 0; i < heavy.size(); i++) {
       Heavy key = heavy.get(i);
       SortedMap<Integer, Double> placed = new TreeMap<>();
-      pieces.get(i).forEach(piece -> placed.merge(piece.partition, piece.weight, Double::sum));
+      for (Item piece : pieces.get(i)) {
+        placed.merge(piece.partition, piece.weight, Double::sum);
+      }
       if (placed.isEmpty() || placed.containsKey(Packing.HOMELESS)) {
-        placed.clear();
-        pour(key.weight, loads, cap, placed);
+        placed = pour(key.weight, cap, loads, emptiestFirst);
       }
       if (placed.size() > 1 || placed.firstKey() != slots[slot(key.key)]) {
         rules.add(Problem.measuredRule(key.key, placed));
@@ -180,18 +184,19 @@ final class HashPlanner {
   }
 
   /** Fills the emptiest partitions up to the cap, so that the key takes as few as can be. */
-  private void pour(double weight, double[] loads, double cap, SortedMap<Integer, Double> placed) {
-    List<Integer> emptiestFirst =
-        reserved.open().stream().boxed().sorted(Comparator.comparingDouble(p -> loads[p])).toList();
-    double left = weight;
-    for (int partition : emptiestFirst) {
-      double part = Math.min(left, cap - loads[partition]);
-      if (part > 0) {
-        placed.put(partition, part);
-        loads[partition] += part;
-        left -= part;
-      }
+  private static SortedMap<Integer, Double> pour(
+      double weight, double cap, double[] loads, PriorityQueue<Integer> emptiestFirst) {
+    SortedMap<Integer, Double> placed = new TreeMap<>();
+    for (double left = weight; left > 0; ) {
+      int partition = emptiestFirst.remove();
+      // The cap leaves room for all, but rounding must not leave a rest with nowhere to go.
+      double part = loads[partition] < cap ? Math.min(left, cap - loads[partition]) : left;
+      placed.merge(partition, part, Double::sum);
+      loads[partition] += part;
+      left -= part;
+      emptiestFirst.add(partition);
     }
+    return placed;
   }
 
   /** Slots where nothing was seen leave closed partitions too, for those with the fewest slots. */
@@ -199,10 +204,7 @@ final class HashPlanner {
     BitSet open = reserved.open();
     int[] counts = new int[problem.partitions()];
     Arrays.stream(slots).filter(open::get).forEach(partition -> counts[partition]++);
-    PriorityQueue<Integer> fewestFirst =
-        new PriorityQueue<>(
-            Comparator.<Integer>comparingInt(p -> counts[p]).thenComparingInt(p -> p));
-    open.stream().forEach(fewestFirst::add);
+    PriorityQueue<Integer> fewestFirst = leastFirst(partition -> counts[partition]);
     for (int slot = 0; slot < slots.length; slot++) {
       if (!open.get(slots[slot])) {
         slots[slot] = fewestFirst.remove();
@@ -210,6 +212,14 @@ final class HashPlanner {
         fewestFirst.add(slots[slot]);
       }
     }
+  }
+
+  /** The open partitions, by a measure that may change only while one is out of the queue. */
+  private PriorityQueue<Integer> leastFirst(ToDoubleFunction<Integer> measure) {
+    PriorityQueue<Integer> queue =
+        new PriorityQueue<>(Comparator.comparingDouble(measure).thenComparingInt(p -> p));
+    reserved.open().stream().forEach(queue::add);
+    return queue;
   }
 
   private int slot(Key key) {

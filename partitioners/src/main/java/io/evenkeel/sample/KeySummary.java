@@ -291,7 +291,8 @@ public final class KeySummary {
       latest.clear();
     }
     if (!latest.increase(buffer.array(), buffer.length(), records, bytes)) {
-      latest.insert(hash == null ? 0 : hash.partition(key, slotCount()), records, bytes);
+      int slot = hash == null ? 0 : hash.partition(key, slotCount());
+      latest.insert(buffer.array(), buffer.length(), slot, records, bytes);
     }
     trial.add(buffer);
     all = null;

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.TreeSet;
 
 /**
  * Fits weighted items into partitions under a cap, moving few from their homes.
@@ -30,18 +31,21 @@ final class Packing {
     }
   }
 
-  private final int[] open;
-  private final BitSet isOpen;
+  private final BitSet open;
+  private final TreeSet<Integer> emptiestFirst;
   private final double[] settled;
   private final double[] expected;
   private double cap;
 
   /** The preload is what each partition carries already; only open ones take items. */
   Packing(BitSet open, double[] preload, double cap) {
-    this.open = open.stream().toArray();
-    this.isOpen = open;
+    double[] expected = preload.clone();
+    this.open = open;
+    this.emptiestFirst =
+        new TreeSet<>(
+            Comparator.<Integer>comparingDouble(p -> expected[p]).thenComparingInt(p -> p));
     this.settled = preload.clone();
-    this.expected = preload.clone();
+    this.expected = expected;
     this.cap = cap;
   }
 
@@ -50,31 +54,39 @@ final class Packing {
     List<Item> heaviestFirst = new ArrayList<>(items);
     heaviestFirst.sort(Comparator.comparingDouble(item -> -item.weight));
     for (Item item : heaviestFirst) {
-      if (item.partition != HOMELESS && isOpen.get(item.partition)) {
+      if (item.partition != HOMELESS && open.get(item.partition)) {
         expected[item.partition] += item.weight;
       } else {
         item.partition = HOMELESS;
       }
     }
+    open.stream().forEach(emptiestFirst::add);
     heaviestFirst.forEach(this::settle);
     return settled;
   }
 
   private void settle(Item item) {
     int home = item.partition;
-    if (home != HOMELESS) {
-      expected[home] -= item.weight;
+    if (home == HOMELESS || !fits(item, home)) {
+      expect(home, -item.weight);
+      item.partition = emptiestThatFits(item);
+      if (item.partition == HOMELESS && !item.brittle) {
+        item.partition = leastSettled(home);
+        cap = settled[item.partition] + item.weight;
+      }
+      expect(item.partition, item.weight);
     }
-    int chosen = home != HOMELESS && fits(item, home) ? home : emptiestThatFits(item);
-    if (chosen == HOMELESS && !item.brittle) {
-      chosen = leastSettled(home);
-      cap = settled[chosen] + item.weight;
+    if (item.partition != HOMELESS) {
+      settled[item.partition] += item.weight;
     }
-    if (chosen != HOMELESS) {
-      settled[chosen] += item.weight;
-      expected[chosen] += item.weight;
+  }
+
+  private void expect(int partition, double weight) {
+    if (partition != HOMELESS) {
+      emptiestFirst.remove(partition);
+      expected[partition] += weight;
+      emptiestFirst.add(partition);
     }
-    item.partition = chosen;
   }
 
   private boolean fits(Item item, int partition) {
@@ -82,18 +94,17 @@ final class Packing {
   }
 
   private int emptiestThatFits(Item item) {
-    int best = HOMELESS;
-    for (int partition : open) {
-      if (fits(item, partition) && (best == HOMELESS || expected[partition] < expected[best])) {
-        best = partition;
+    for (int partition : emptiestFirst) {
+      if (fits(item, partition)) {
+        return partition;
       }
     }
-    return best;
+    return HOMELESS;
   }
 
   private int leastSettled(int home) {
-    int best = home == HOMELESS ? open[0] : home;
-    for (int partition : open) {
+    int best = home == HOMELESS ? emptiestFirst.first() : home;
+    for (int partition : emptiestFirst) {
       if (settled[partition] < settled[best]) {
         best = partition;
       }

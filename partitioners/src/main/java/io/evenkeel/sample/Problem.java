@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param requests what the user asks for now
  * @param previous the plan to move away from as little as possible
- * @param previousRules its rules, for keys with no request
+ * @param previousRules its rules
  */
 record Problem(
     int partitions,
@@ -41,7 +41,9 @@ record Problem(
 
   /** The previous rules that stay: those made by hand, or all if nothing says better. */
   List<Rule> keptRules() {
-    return previousRules.values().stream().filter(rule -> rule.byHand() || !hasData()).toList();
+    return previousRules.values().stream()
+        .filter(rule -> !requests.containsKey(rule.key()) && !isFree(rule.key()))
+        .toList();
   }
 
   /** Whether the planner is free to place this key. */

@@ -61,10 +61,7 @@ final class Problems {
     NavigableMap<Key, Rule> rules = new TreeMap<>();
     for (Rule rule : previous == null ? List.<Rule>of() : previous.rules()) {
       Key key = Rekey.to(spec, rule.key());
-      if (!requests.containsKey(key)) {
-        rules.put(
-            key, new Rule(key, rule.kind(), rule.partitions(), rule.weights(), rule.byHand()));
-      }
+      rules.put(key, new Rule(key, rule.kind(), rule.partitions(), rule.weights(), rule.byHand()));
     }
     Traffic traffic = summary.traffic(strategy.weight(), keyless).as(spec);
     Problem problem =

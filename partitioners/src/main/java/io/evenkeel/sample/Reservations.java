@@ -101,13 +101,8 @@ final class Reservations {
 
   /** The partition that the previous plan gives the key to itself, or -1. */
   private int previousIsolation(Key key) {
-    List<Rule> before = problem.previous() == null ? List.of() : problem.previous().rules();
-    return before.stream()
-        .filter(rule -> rule.kind() == Rule.Kind.ISOLATE)
-        .filter(rule -> Rekey.to(key.spec(), rule.key()).equals(key))
-        .mapToInt(rule -> rule.partitions().get(0))
-        .findFirst()
-        .orElse(-1);
+    Rule rule = problem.previousRules().get(key);
+    return rule != null && rule.kind() == Rule.Kind.ISOLATE ? rule.partitions().get(0) : -1;
   }
 
   private void spread(Request<Key> request) {

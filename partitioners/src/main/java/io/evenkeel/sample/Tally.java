@@ -31,36 +31,39 @@ final class Tally {
     return ends[size];
   }
 
-  /** Adds weight to the key in the first {@code length} bytes, if it is here already. */
+  /**
+   * Adds weight to the key in the first {@code length} bytes, if it is here already. The array must
+   * be at least a word long.
+   */
   boolean increase(byte[] key, int length, long records, long bytes) {
     if (size == slots.length) {
       grow();
     }
-    int start = ends[size];
-    if (start + length + Long.BYTES > keys.length) {
-      keys = Arrays.copyOf(keys, (start + length + Long.BYTES) * 3 / 2);
-    }
-    System.arraycopy(key, 0, keys, start, length);
-    int hash = hash(start, length);
+    int hash = hash(key, length);
     int mask = buckets.length - 1;
     int bucket = hash & mask;
     for (long found = buckets[bucket]; found != 0; found = buckets[bucket]) {
       int index = (int) found - 1;
-      if ((int) (found >>> Integer.SIZE) == hash && matches(index, start, length)) {
+      if ((int) (found >>> Integer.SIZE) == hash && matches(index, key, length)) {
         weights[2 * index] += records;
         weights[2 * index + 1] += bytes;
         return true;
       }
       bucket = (bucket + 1) & mask;
     }
-    ends[size + 1] = start + length;
     missedHash = hash;
     missedBucket = bucket;
     return false;
   }
 
   /** Adds the key that {@link #increase} has just missed, with its hash slot. */
-  void insert(int slot, long records, long bytes) {
+  void insert(byte[] key, int length, int slot, long records, long bytes) {
+    int end = ends[size] + length;
+    if (end + Long.BYTES > keys.length) {
+      keys = Arrays.copyOf(keys, (end + Long.BYTES) * 3 / 2);
+    }
+    System.arraycopy(key, 0, keys, ends[size], length);
+    ends[size + 1] = end;
     slots[size] = slot;
     weights[2 * size] = records;
     weights[2 * size + 1] = bytes;
@@ -94,26 +97,32 @@ final class Tally {
     return at < end ? (long) LONGS.get(keys, at) >>> spare << spare : 0;
   }
 
-  private int hash(int start, int length) {
+  private static int hash(byte[] key, int length) {
     long hash = length;
-    for (int at = 0; at < length; at += Long.BYTES) {
-      hash = (hash ^ word(keys, start + at, start + length)) * SCRAMBLE;
-      hash ^= hash >>> Integer.SIZE;
+    int at = 0;
+    for (; at < length - Long.BYTES; at += Long.BYTES) {
+      hash = Long.rotateLeft((hash ^ (long) LONGS.get(key, at)) * SCRAMBLE, Integer.SIZE);
     }
-    return (int) ((hash * SCRAMBLE) >>> Integer.SIZE);
+    hash = (hash ^ lastWord(key, 0, length)) * SCRAMBLE;
+    return (int) (((hash ^ (hash >>> Integer.SIZE)) * SCRAMBLE) >>> Integer.SIZE);
   }
 
-  private boolean matches(int index, int start, int length) {
+  private boolean matches(int index, byte[] key, int length) {
     int from = ends[index];
     if (ends[index + 1] - from != length) {
       return false;
     }
-    for (int at = 0; at < length; at += Long.BYTES) {
-      if (word(keys, from + at, from + length) != word(keys, start + at, start + length)) {
-        return false;
-      }
+    long differing = lastWord(keys, from, length) ^ lastWord(key, 0, length);
+    for (int at = 0; at < length - Long.BYTES; at += Long.BYTES) {
+      differing |= (long) LONGS.get(keys, from + at) ^ (long) LONGS.get(key, at);
     }
-    return true;
+    return differing == 0;
+  }
+
+  /** A key's last eight bytes, or all of a shorter one. */
+  private static long lastWord(byte[] bytes, int from, int length) {
+    int spare = Math.max(0, Long.BYTES - length);
+    return (long) LONGS.get(bytes, from + length + spare - Long.BYTES) >>> (spare * Byte.SIZE);
   }
 
   private void grow() {
