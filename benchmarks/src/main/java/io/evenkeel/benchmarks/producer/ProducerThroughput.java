@@ -31,13 +31,14 @@ import org.jspecify.annotations.Nullable;
  * Records a second from {@code send} to the broker's acknowledgement, with default settings.
  *
  * <p>The broker shares the machine, so single rounds are noisy. The producers take short rounds in
- * shuffled order, and each one's median round is reported.
+ * shuffled order, and each one's records over its total time are reported. A second producer with
+ * Kafka's default shows how much of a ratio is noise.
  */
 public final class ProducerThroughput implements Suite {
   private static final int PARTITIONS = 12;
-  private static final int RECORDS = 120_000;
+  private static final int RECORDS = 60_000;
   private static final int WARM_UP_ROUNDS = 6;
-  private static final int ROUNDS = 25;
+  private static final int ROUNDS = 70;
   private static final byte[] VALUE = new byte[100];
 
   /** Records are deleted as they come, so that the run needs little disk. */
@@ -68,6 +69,7 @@ public final class ProducerThroughput implements Suite {
       Map<String, Object> sparks = Map.of("partitioner.class", SparkHashPartitioner.class);
       String narrowTopic = topics.create("narrow", 1);
       try (Contender peer = contender(kafka, "Kafka's default", topic -> Map.of());
+          Contender control = contender(kafka, "Kafka's default again", topic -> Map.of());
           Contender hash = contender(kafka, "Spark's hash", topic -> sparks);
           Contender ranges =
               contender(kafka, "range plan", t -> Setups.planned(kafka, t, range, sample));
@@ -78,10 +80,12 @@ public final class ProducerThroughput implements Suite {
                   "Kafka's default, 1 partition", narrowTopic, Setups.producer(kafka, Map.of()))) {
         for (int senders : new int[] {1, 8}) {
           String from = senders == 1 ? "1 thread" : senders + " threads";
-          var keyed = race(List.of(peer, hash, ranges, hot), keys(2), senders, threads, topics);
+          var keyed =
+              race(List.of(peer, hash, ranges, hot, control), keys(2), senders, threads, topics);
           List<@Nullable String> nulls = Collections.nCopies(RECORDS, null);
           var keyless =
               race(List.of(peer, hash, ranges, hot, narrow), nulls, senders, threads, topics);
+          compare(report, "string keys, " + from, keyed, control, peer, 0);
           for (Contender ours : List.of(hash, ranges, hot)) {
             compare(report, "string keys, " + from, keyed, ours, peer, 0.95);
             compare(report, "null keys, " + from, keyless, ours, peer, 0.95);
@@ -107,8 +111,8 @@ public final class ProducerThroughput implements Suite {
         "producer, " + ours.name() + ", " + what,
         peer.name(),
         "k records/s",
-        median(requireNonNull(rates.get(ours))),
-        median(requireNonNull(rates.get(peer))),
+        overall(requireNonNull(rates.get(ours))),
+        overall(requireNonNull(rates.get(peer))),
         Better.HIGHER,
         target);
   }
@@ -185,8 +189,8 @@ public final class ProducerThroughput implements Suite {
         .toList();
   }
 
-  private static double median(double[] values) {
-    Arrays.sort(values);
-    return values[values.length / 2];
+  /** The rate over all rounds, which are of equal size. */
+  private static double overall(double[] rates) {
+    return rates.length / Arrays.stream(rates).map(rate -> 1 / rate).sum();
   }
 }
