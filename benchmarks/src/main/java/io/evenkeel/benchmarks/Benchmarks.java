@@ -4,6 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.benchmarks.cli.CsvPlanning;
 import io.evenkeel.benchmarks.cli.TopicReading;
+import io.evenkeel.benchmarks.operators.RepartitionSuite;
+import io.evenkeel.benchmarks.operators.SkewJoinSuite;
+import io.evenkeel.benchmarks.operators.SkewedSumSuite;
+import io.evenkeel.benchmarks.operators.UniformSumSuite;
 import io.evenkeel.benchmarks.producer.HotKeyDrain;
 import io.evenkeel.benchmarks.producer.PlanTakeUp;
 import io.evenkeel.benchmarks.producer.ProducerThroughput;
@@ -27,6 +31,10 @@ public final class Benchmarks {
     suites.put("producer", ProducerThroughput::new);
     suites.put("drain", HotKeyDrain::new);
     suites.put("take-up", PlanTakeUp::new);
+    suites.put("skewed-sum", SkewedSumSuite::new);
+    suites.put("uniform-sum", UniformSumSuite::new);
+    suites.put("skew-join", SkewJoinSuite::new);
+    suites.put("repartition", RepartitionSuite::new);
     return suites;
   }
 

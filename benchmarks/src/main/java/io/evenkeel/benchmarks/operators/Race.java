@@ -1,0 +1,98 @@
+package io.evenkeel.benchmarks.operators;
+
+import static org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+
+import io.evenkeel.local.LocalKafka;
+import io.evenkeel.local.Topics;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Properties;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntFunction;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.utils.Utils;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.kstream.Consumed;
+import org.apache.kafka.streams.kstream.KStream;
+
+/** Times topologies over loaded topics, from their first record to the end of their work. */
+final class Race {
+  static final Serde<String> STRINGS = Serdes.String();
+
+  private final LocalKafka kafka = LocalKafka.shared();
+
+  /** A topology, which adds to {@code done} as it gets through its work. */
+  interface Entrant {
+    void define(StreamsBuilder builder, KStream<String, String> input, LongAdder done);
+  }
+
+  /** A new topic that holds these records. Those with no key go to each partition in turn. */
+  @SuppressWarnings("FutureReturnValueIgnored") // With a record lost, no topology would finish.
+  String load(int partitions, int records, IntFunction<KeyValue<String, String>> record) {
+    String topic = Topics.of(kafka).create("input", partitions);
+    Map<String, Object> config = kafka.clientConfig();
+    config.put("batch.size", 64 << 10);
+    config.put("linger.ms", 50);
+    try (Producer<String, String> producer =
+        new KafkaProducer<>(config, STRINGS.serializer(), STRINGS.serializer())) {
+      for (int i = 0; i < records; i++) {
+        KeyValue<String, String> next = record.apply(i);
+        Integer partition = next.key == null ? i % partitions : null;
+        producer.send(new ProducerRecord<>(topic, partition, next.key, next.value));
+      }
+    }
+    return topic;
+  }
+
+  /** Runs a new application until it has done this much work. */
+  double seconds(String topic, long work, Map<String, ?> settings, Entrant entrant)
+      throws IOException {
+    AtomicLong start = new AtomicLong();
+    LongAdder done = new LongAdder();
+    StreamsBuilder builder = new StreamsBuilder();
+    KStream<String, String> input =
+        builder.stream(topic, Consumed.with(STRINGS, STRINGS))
+            .peek(
+                (key, value) -> {
+                  if (start.get() == 0) {
+                    start.compareAndSet(0, System.nanoTime());
+                  }
+                });
+    entrant.define(builder, input, done);
+
+    var state = Files.createTempDirectory("evenkeel-race-");
+    Properties config = new Properties();
+    config.putAll(kafka.clientConfig());
+    config.put("application.id", "race-" + UUID.randomUUID());
+    config.put("state.dir", state.toString());
+    config.put("num.stream.threads", 2);
+    config.putAll(settings);
+    CompletableFuture<Boolean> failure = new CompletableFuture<>();
+    try (KafkaStreams streams = new KafkaStreams(builder.build(), config)) {
+      streams.setUncaughtExceptionHandler(
+          thrown -> {
+            failure.completeExceptionally(thrown);
+            return SHUTDOWN_CLIENT;
+          });
+      streams.start();
+      while (done.sum() < work && failure.getNow(true)) {
+        LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
+      }
+      return (System.nanoTime() - start.get()) / 1e9;
+    } finally {
+      Utils.delete(state.toFile());
+    }
+  }
+}
