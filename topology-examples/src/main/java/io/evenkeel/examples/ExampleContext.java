@@ -2,17 +2,18 @@ package io.evenkeel.examples;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+import static org.apache.kafka.common.acl.AclOperation.WRITE;
 
 import io.evenkeel.topic.PlanTopic;
+import io.evenkeel.topic.internals.ClientSettings;
+import io.evenkeel.topic.internals.Failures;
+import io.evenkeel.topic.internals.TopicInspector;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
-import java.util.concurrent.CompletionException;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.common.KafkaFuture;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.streams.StreamsConfig;
 
 /** The topics and settings of one run, checked against the cluster. */
@@ -37,17 +38,15 @@ public final class ExampleContext {
       String advice = example.readsTable() ? "needs --table" : "reads no table; leave out --table";
       throw new IllegalArgumentException("The example %s %s.".formatted(example.name(), advice));
     }
-    try (Admin admin = Admin.create(options.clientConfig())) {
-      Map<String, Integer> counts = new HashMap<>();
-      options.topics().forEach(topic -> counts.put(topic, partitionCount(admin, topic)));
-      // The cluster is part of the id so that local state is never taken for another cluster's.
-      String run =
-          join(admin.describeCluster().clusterId()) + options.topics().collect(joining("/"));
-      String digest = UUID.nameUUIDFromBytes(run.getBytes(UTF_8)).toString().substring(0, 8);
-      return new ExampleContext(options, counts, "evenkeel-" + example.name() + "-" + digest);
-    } catch (CompletionException e) {
-      throw new ExampleException("Cannot look up the topics of " + example.name(), e);
+    ClientSettings settings = ClientSettings.from(options.clientConfig());
+    Map<String, Integer> counts = new HashMap<>();
+    try (TopicInspector topics = TopicInspector.open(settings)) {
+      options.topics().forEach(topic -> counts.put(topic, partitionCount(topics, topic)));
     }
+    // The cluster is part of the id so that local state is never taken for another cluster's.
+    String run = clusterId(settings, options) + options.topics().collect(joining("/"));
+    String digest = UUID.nameUUIDFromBytes(run.getBytes(UTF_8)).toString().substring(0, 8);
+    return new ExampleContext(options, counts, "evenkeel-" + example.name() + "-" + digest);
   }
 
   /** The topic to read. */
@@ -58,6 +57,17 @@ public final class ExampleContext {
   /** The topic to write. */
   public String output() {
     return options.output();
+  }
+
+  /** A topic named after the output, which is created if it is missing. */
+  String sideOutput(String suffix) {
+    String topic = output() + "-" + suffix;
+    try (TopicInspector topics = TopicInspector.open(ClientSettings.from(streamsConfig))) {
+      if (topics.find(topic, WRITE).isEmpty()) {
+        topics.create(topic, Map.of());
+      }
+    }
+    return topic;
   }
 
   /** The table topic, which only an example that reads one may ask for. */
@@ -89,21 +99,19 @@ public final class ExampleContext {
     return copy;
   }
 
-  private static int partitionCount(Admin admin, String topic) {
-    try {
-      return join(admin.describeTopics(List.of(topic)).allTopicNames()).values().stream()
-          .mapToInt(description -> description.partitions().size())
-          .sum();
-    } catch (CompletionException e) {
-      if (e.getCause() instanceof UnknownTopicOrPartitionException) {
-        throw new IllegalArgumentException(
-            "The topic %s does not exist; create it first.".formatted(topic), e);
-      }
-      throw e;
-    }
+  private static int partitionCount(TopicInspector topics, String topic) {
+    return topics
+        .find(topic, DESCRIBE)
+        .map(description -> description.partitions().size())
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "The topic %s does not exist; create it first.".formatted(topic)));
   }
 
-  private static <T> T join(KafkaFuture<T> future) {
-    return future.toCompletionStage().toCompletableFuture().join();
+  private static String clusterId(ClientSettings settings, ExampleOptions options) {
+    try (Admin admin = Admin.create(settings.admin())) {
+      return Failures.await(admin.describeCluster().clusterId(), DESCRIBE, options.input());
+    }
   }
 }

@@ -1,5 +1,6 @@
 package io.evenkeel.examples;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.apache.kafka.streams.CloseOptions.GroupMembershipOperation.LEAVE_GROUP;
 import static org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
 
@@ -72,7 +73,8 @@ public final class ExampleRunner implements AutoCloseable {
     try {
       stopped.get();
     } catch (ExecutionException e) {
-      throw new ExampleException("The example " + name + " stopped", e);
+      throw new ExampleException(
+          "The example " + name + " stopped", requireNonNullElse(e.getCause(), e));
     }
   }
 

@@ -10,7 +10,14 @@ public final class Examples {
 
   /** The examples, in the order in which help lists them. */
   public static List<Example> all() {
-    return List.of(new RangeRepartition(), new TenantLayout());
+    return List.of(
+        new RangeRepartition(),
+        new TenantLayout(),
+        new WordCount(),
+        new SkewJoin(),
+        new SortedWindowsExample(),
+        new CoPartitionedJoin(),
+        new CustomLayout());
   }
 
   /**

@@ -1,12 +1,17 @@
 package io.evenkeel.streams.internals;
 
+import java.util.Set;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.kstream.Repartitioned;
 import org.apache.kafka.streams.processor.api.ProcessingContext;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorSupplier;
+import org.apache.kafka.streams.state.StoreBuilder;
 import org.apache.kafka.streams.state.Stores;
 import org.apache.kafka.streams.state.TimestampedKeyValueStore;
 import org.apache.kafka.streams.state.ValueAndTimestamp;
@@ -20,11 +25,13 @@ import org.apache.kafka.streams.state.ValueAndTimestamp;
  * that table's store. The entry comes back at the next commit, or sooner if the cache evicts it.
  * With caching off it never does, so a request counts only once an earlier one has come back.
  *
- * <p>The DSL makes a table only from a stream that it has read from a topic. That is the reason for
- * the repartition topic here, which has one partition and stays empty.
+ * <p>The DSL makes a table only from a stream that it has read from a topic, and a second input
+ * slows a task down. So the table's processor is {@linkplain TableProcessors borrowed}. Streams 3.9
+ * cannot lend it, and there the table reads a repartition topic that stays empty.
  */
 public final class CommitSignal {
   private static final Object SIGNAL = new Object();
+  private static final Serde<byte[]> BYTES = Serdes.ByteArray();
   private static final byte[] ENTRY = {};
 
   /** A full cache evicts an entry that grows, so the first one claims more room than it needs. */
@@ -44,20 +51,13 @@ public final class CommitSignal {
   @SuppressWarnings("unchecked") // Signals pass for records until the reader tells them apart.
   public static <K, V> KStream<K, V> addTo(KStream<K, V> stream, String name) {
     String table = storeName(name);
-    Serde<byte[]> bytes = Serdes.ByteArray();
-    KStream<?, ?> nothing = stream.filter((key, value) -> false, Named.as(table + "-none"));
-    KStream<?, ?> signals =
-        ((KStream<byte[], byte[]>) nothing)
-            .repartition(Repartitioned.with(bytes, bytes).withName(table).withNumberOfPartitions(1))
-            .toTable(
-                Named.as(table + "-table"),
-                Materialized.<byte[], byte[]>as(Stores.inMemoryKeyValueStore(table))
-                    .withKeySerde(bytes)
-                    .withValueSerde(bytes)
-                    .withLoggingDisabled()
-                    .withCachingEnabled())
-            .toStream(Named.as(table + "-entries"))
-            .mapValues(entry -> SIGNAL, Named.as(table + "-signals"));
+    KStream<byte[], byte[]> nothing =
+        (KStream<byte[], byte[]>) stream.filter((key, value) -> false, Named.as(table + "-none"));
+    KStream<?, ?> entries =
+        StreamsConfig.configDef().names().contains(StreamsConfig.PROCESSOR_WRAPPER_CLASS_CONFIG)
+            ? nothing.process(new EmptyTable(table, TableProcessors.of(table)), Named.as(table))
+            : throughEmptyTopic(nothing, table);
+    KStream<?, ?> signals = entries.mapValues(entry -> SIGNAL, Named.as(table + "-signals"));
     return stream.merge((KStream<K, V>) signals, Named.as(table + "-merge"));
   }
 
@@ -89,5 +89,34 @@ public final class CommitSignal {
     requested = false;
     proven = true;
     return true;
+  }
+
+  private static KStream<?, ?> throughEmptyTopic(KStream<byte[], byte[]> nothing, String table) {
+    return nothing
+        .repartition(Repartitioned.with(BYTES, BYTES).withName(table).withNumberOfPartitions(1))
+        .toTable(
+            Named.as(table),
+            Materialized.<byte[], byte[]>as(Stores.inMemoryKeyValueStore(table))
+                .withKeySerde(BYTES)
+                .withValueSerde(BYTES)
+                .withLoggingDisabled()
+                .withCachingEnabled())
+        .toStream(Named.as(table + "-entries"));
+  }
+
+  private record EmptyTable(String name, ProcessorSupplier<byte[], byte[], byte[], byte[]> table)
+      implements ProcessorSupplier<byte[], byte[], byte[], byte[]> {
+    @Override
+    public Set<StoreBuilder<?>> stores() {
+      return Set.of(
+          Stores.timestampedKeyValueStoreBuilder(Stores.inMemoryKeyValueStore(name), BYTES, BYTES)
+              .withLoggingDisabled()
+              .withCachingEnabled());
+    }
+
+    @Override
+    public Processor<byte[], byte[], byte[], byte[]> get() {
+      return table.get();
+    }
   }
 }
