@@ -28,19 +28,19 @@ import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.KStream;
 
 /** Times topologies over loaded topics, from their first record to the end of their work. */
-final class Race {
-  static final Serde<String> STRINGS = Serdes.String();
+public final class Race {
+  public static final Serde<String> STRINGS = Serdes.String();
 
   private final LocalKafka kafka = LocalKafka.shared();
 
   /** A topology, which adds to {@code done} as it gets through its work. */
-  interface Entrant {
+  public interface Entrant {
     void define(StreamsBuilder builder, KStream<String, String> input, LongAdder done);
   }
 
   /** A new topic that holds these records. Those with no key go to each partition in turn. */
   @SuppressWarnings("FutureReturnValueIgnored") // With a record lost, no topology would finish.
-  String load(int partitions, int records, IntFunction<KeyValue<String, String>> record) {
+  public String load(int partitions, int records, IntFunction<KeyValue<String, String>> record) {
     String topic = Topics.of(kafka).create("input", partitions);
     Map<String, Object> config = kafka.clientConfig();
     config.put("batch.size", 64 << 10);
@@ -57,7 +57,7 @@ final class Race {
   }
 
   /** Runs a new application until it has done this much work. */
-  double seconds(String topic, long work, Map<String, ?> settings, Entrant entrant)
+  public double seconds(String topic, long work, Map<String, ?> settings, Entrant entrant)
       throws IOException {
     AtomicLong start = new AtomicLong();
     LongAdder done = new LongAdder();
