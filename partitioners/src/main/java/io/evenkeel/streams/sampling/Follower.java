@@ -40,7 +40,7 @@ final class Follower {
           keys.requireRoom(settings.target, settings.strategy);
         }
         Settings fitted = outlet.active().map(plan -> fitted(settings, plan)).orElse(settings);
-        new Follower(fitted, keys, outlet).follow();
+        new Follower(fitted, keys, outlet).follow(topic);
       } catch (InterruptedException | InterruptException e) {
         // Kafka's clients do not close cleanly on an interrupted thread.
         Thread.interrupted();
@@ -61,14 +61,17 @@ final class Follower {
     }
   }
 
-  private void follow() throws InterruptedException {
+  private void follow(String topic) throws InterruptedException {
     seen = keys.held();
     Sample history = keys.inOrder(settings.strategy, latest(seen), settings.listener);
     SamplingJob.requireFit(history);
-    if (history.records() < settings.minRecords) {
-      pending = history;
-    } else {
+    if (history.records() >= settings.minRecords) {
       replanner.begin(history, Instant.now());
+    } else if (topic.equals(settings.target) && !settings.strategy.isRange()) {
+      // The topic's producers may be waiting for a plan, and then no records would ever come.
+      replanner.begin(new Sample(settings.strategy), Instant.now());
+    } else {
+      pending = history;
     }
     long started = System.nanoTime();
     while (!Thread.interrupted()) {

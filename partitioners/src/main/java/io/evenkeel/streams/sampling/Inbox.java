@@ -49,14 +49,14 @@ final class Inbox {
   }
 
   /** Merges, in the order of their names, the whole reports that were due by this time. */
-  void collect(long dueBy) {
+  void collect(long dueBy, long now) {
     List<String> broken = new ArrayList<>();
     for (String name : chunks.names(REPORT)) {
       broken.removeIf(earlier -> !taskOf(earlier).equals(taskOf(name)));
       Report report = chunks.get(name).map(Report::fromBytes).orElse(null);
       if (report == null) {
         broken.add(name);
-      } else if (isDue(report, dueBy)) {
+      } else if (isDue(report, dueBy, now)) {
         if (report.follows(counted)) {
           merge(report);
         }
@@ -97,8 +97,8 @@ final class Inbox {
   }
 
   /** A report from far in the future comes from a wrong clock, and waiting would not help. */
-  private boolean isDue(Report report, long dueBy) {
-    return report.due() <= dueBy || report.due() > dueBy + 4 * settings.interval.toMillis();
+  private boolean isDue(Report report, long dueBy, long now) {
+    return report.due() <= dueBy || report.due() > now + 2 * settings.interval.toMillis();
   }
 
   private void merge(Report report) {

@@ -89,7 +89,7 @@ final class MergingProcessor implements Processor<String, byte[], Void, Void> {
     // Acting a tick late lets in the reports that the same leap of the clock set off.
     if (noticed > collected) {
       collected = noticed;
-      inbox.collect(collected);
+      inbox.collect(collected, now);
       handOver(now);
     }
     noticed = Math.floorDiv(now - interval / 2, interval) * interval;

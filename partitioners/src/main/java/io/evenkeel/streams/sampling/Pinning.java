@@ -1,6 +1,5 @@
 package io.evenkeel.streams.sampling;
 
-import io.evenkeel.key.Column;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Base;
 import io.evenkeel.plan.Plan;
@@ -154,9 +153,9 @@ public final class Pinning {
   }
 
   /** The columns without their types, which sampling may have filled in. */
-  private static List<Column> shape(KeySpec spec) {
+  private static List<?> shape(KeySpec spec) {
     return spec.columns().stream()
-        .map(c -> new Column(c.source(), c.path(), null, c.descending(), c.nullsFirst()))
+        .map(c -> List.of(c.source(), c.path(), c.descending(), c.nullsFirst()))
         .toList();
   }
 

@@ -30,14 +30,15 @@ final class Replanner {
   /** Standard deviations that tell a difference from chance. */
   private static final double SIGNIFICANT = 2;
 
-  /** Standard deviations by which chance alone may overfill the fullest of many partitions. */
-  private static final double FULLEST_BY_CHANCE = 3;
+  /** How seldom even traffic may be taken for skewed when a first plan is made. */
+  private static final double FALSE_ALARMS = 0.01;
 
   private final Settings settings;
   private final Strategy strategy;
   private final Outlet outlet;
   private final Evidence evidence;
   private Optional<Plan> active = Optional.empty();
+  private List<Plan> checked = List.of();
   private Instant published = Instant.MIN;
 
   Replanner(Settings settings, Outlet outlet) {
@@ -108,9 +109,11 @@ final class Replanner {
     if (!active.equals(before)) {
       evidence.forget();
     }
-    return Stream.concat(active.stream(), outlet.proposal().stream())
-        .filter(plan -> canStartFrom(plan, traffic))
-        .toList();
+    checked =
+        Stream.concat(active.stream(), outlet.proposal().stream())
+            .filter(plan -> checked.contains(plan) || canStartFrom(plan, traffic))
+            .toList();
+    return checked;
   }
 
   private boolean canStartFrom(Plan plan, KeySummary traffic) {
@@ -127,7 +130,7 @@ final class Replanner {
   private Plan firstPlan(KeySummary traffic) {
     if (!strategy.isRange()) {
       Plan plain = strategy.plan();
-      if (skew(plain, traffic) <= 1 + FULLEST_BY_CHANCE * deviation(1, traffic)) {
+      if (skew(plain, traffic) <= skewByChance(traffic)) {
         return plain;
       }
     }
@@ -150,6 +153,13 @@ final class Replanner {
   private double skew(Plan plan, KeySummary traffic) {
     double largest = Arrays.stream(traffic.loads(plan, strategy.weight())).max().orElseThrow();
     return largest * strategy.partitions() / (double) Math.max(1, traffic.total(strategy.weight()));
+  }
+
+  /** The skew that even traffic may show on so few records, by Bernstein's inequality. */
+  private double skewByChance(KeySummary traffic) {
+    double variance = Math.pow(deviation(1, traffic), 2);
+    double tail = Math.log(strategy.partitions() / FALSE_ALARMS) * variance;
+    return 1 + Math.sqrt(2 * tail) + 2 * tail / 3;
   }
 
   /** The standard deviation of a skew measured on this many independent records. */

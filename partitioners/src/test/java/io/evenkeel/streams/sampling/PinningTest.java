@@ -1,0 +1,126 @@
+package io.evenkeel.streams.sampling;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.evenkeel.plan.Plan;
+import io.evenkeel.plan.PlanException;
+import io.evenkeel.sample.Strategy;
+import io.evenkeel.topic.Moves;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Phaser;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PinningTest {
+  private static final Strategy RANGES = Strategy.range(4).withKey("id string");
+
+  private final Site site = new Site();
+  private final String input = site.topics.create("input", 4);
+
+  @AfterEach
+  void close() {
+    site.close();
+  }
+
+  @Test
+  void aNewVersionChangesNothingForAnApplicationThatHasPinned() {
+    assertThatThrownBy(() -> Pinning.pin(site.config, input))
+        .hasMessageContaining("no active plan");
+    site.plans.apply(input, Plan.kafkaDefault(2), Moves.REFUSE);
+    assertThat(Pinning.pin(site.config, input)).isEqualTo(Plan.kafkaDefault(2));
+
+    site.plans.apply(input, Plan.kafkaDefault(4), Moves.ALLOW);
+
+    assertThat(Pinning.pin(site.config, input)).isEqualTo(Plan.kafkaDefault(2));
+    Map<String, Object> other = new HashMap<>(site.config);
+    other.put("application.id", "other");
+    assertThat(Pinning.pin(other, input)).isEqualTo(Plan.kafkaDefault(4));
+    other.remove("application.id");
+    assertThatThrownBy(() -> Pinning.pin(other, input)).hasMessageContaining("application.id");
+  }
+
+  @Test
+  void samplesOnceAndRefusesToPassThatPlanOffAsAnother() {
+    assertThatThrownBy(() -> Pinning.pin(site.config, input, RANGES))
+        .hasMessageContaining("no records");
+    site.send(input, 0, 100, Site::key);
+    Plan plan = Pinning.pin(site.config, input, RANGES);
+    site.send(input, 1, 500, i -> "later");
+
+    assertThat(Pinning.pin(site.config, input, RANGES)).isEqualTo(plan);
+    assertThat(Pinning.pin(site.config, input, RANGES.withPartitions(8))).isEqualTo(plan);
+    assertThat(site.plans.active(input)).isEmpty();
+    Strategy descending = RANGES.withKey("id string desc");
+    assertThatThrownBy(() -> Pinning.pin(site.config, input, descending))
+        .hasMessageContaining("another name");
+    assertThat(Pinning.pin(site.config, input, Sampler.of(descending), "second").keySpec())
+        .isEqualTo(descending.keySpec());
+  }
+
+  @Test
+  void aHashNeedsNoRecords() {
+    Plan plan = Pinning.pin(site.config, input, Strategy.hash(4));
+
+    assertThat(plan.placesAlike(Plan.kafkaDefault(4))).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void instancesThatSampleDifferentRecordsAtOnceGetOnePlan(boolean governs) {
+    String target = site.topics.create("target", 4);
+    Phaser sampled = new Phaser(3);
+    SamplingListener inStep =
+        new SamplingListener() {
+          @Override
+          public void onPlan(SampledPlan plan) {}
+
+          @Override
+          public void onProgress(long records, double fraction) {
+            if (fraction == 1 && sampled.getPhase() == 0) {
+              sampled.arriveAndAwaitAdvance();
+            }
+          }
+        };
+    Sampler plain = Sampler.of(RANGES).withListener(inStep).withMoves(Moves.ALLOW);
+    Sampler sampler = governs ? plain.withTarget(target) : plain;
+    List<CompletableFuture<Plan>> instances =
+        IntStream.range(0, 3)
+            .mapToObj(
+                instance -> {
+                  Site.await().until(() -> sampled.getArrivedParties() == instance);
+                  site.send(input, 0, 100, i -> Site.key(100 * instance + i));
+                  return CompletableFuture.supplyAsync(
+                      () -> Pinning.pin(site.config, input, sampler),
+                      work -> new Thread(work).start());
+                })
+            .toList();
+
+    List<Plan> plans = instances.stream().map(CompletableFuture::join).toList();
+
+    assertThat(plans).containsOnly(Pinning.pin(site.config, input, sampler));
+    assertThat(site.plans.versions(target))
+        .hasSize(governs ? 1 : 0)
+        .allMatch(version -> version.plan().equals(plans.get(0)));
+  }
+
+  @Test
+  void movesNoKeyOfAWrittenTargetUntilTheProposalIsApplied() {
+    site.send(input, 0, 100, Site::key);
+    Sampler sampler = Sampler.of(RANGES).withTarget(input);
+    assertThatThrownBy(() -> Pinning.pin(site.config, input, sampler))
+        .isInstanceOf(PlanException.class)
+        .hasMessageContainingAll("only the proposal", "--allow-moves");
+
+    Plan proposal = site.plans.proposal(input).orElseThrow();
+    site.plans.apply(input, proposal, Moves.ALLOW);
+
+    assertThat(Pinning.pin(site.config, input, sampler)).isEqualTo(proposal);
+  }
+}

@@ -1,0 +1,233 @@
+package io.evenkeel.streams.sampling;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.evenkeel.key.Key;
+import io.evenkeel.plan.Plan;
+import io.evenkeel.plan.Rule;
+import io.evenkeel.sample.HotKeys;
+import io.evenkeel.sample.KeySummary;
+import io.evenkeel.sample.PlanDiff;
+import io.evenkeel.sample.Strategy;
+import io.evenkeel.sample.Weight;
+import io.evenkeel.topic.PlanVersion;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Traffic on a simulated clock, under default settings unless a test says otherwise. */
+class ReplannerTest {
+  private static final Strategy WHOLE = Strategy.hash(12).withKey("id string");
+  private static final Strategy SPREAD = WHOLE.withHotKeys(HotKeys.SPREAD);
+  private static final List<Key> KEYS =
+      IntStream.range(0, 3_000).mapToObj(i -> Key.of(WHOLE.keySpec(), Site.key(i))).toList();
+
+  /** One key has this share, and all keys share the rest evenly. */
+  private record Mix(int hot, double share) {
+    static final Mix EVEN = new Mix(0, 0);
+
+    KeySummary truth(Strategy strategy) {
+      KeySummary summary = strategy.newSummary();
+      KEYS.forEach(key -> summary.add(key, Math.round(1_000 * (1 - share)), 0));
+      summary.add(KEYS.get(hot), Math.round(1_000 * share * KEYS.size()), 0);
+      return summary;
+    }
+  }
+
+  private static final class Simulation implements Outlet {
+    final List<Plan> published = new ArrayList<>();
+    final SplittableRandom random;
+    final Strategy strategy;
+    final Replanner replanner;
+    Plan active;
+    boolean activates = true;
+    Sample pending;
+    int second;
+
+    Simulation(Sampler sampler, Plan active, long seed) {
+      this.strategy = sampler.settings().strategy;
+      this.replanner = new Replanner(sampler.settings(), this);
+      this.active = active;
+      this.random = new SplittableRandom(seed);
+      this.pending = new Sample(strategy);
+    }
+
+    Simulation run(int seconds, int perSecond, Mix mix) {
+      for (int left = seconds; left > 0; left--) {
+        for (int i = 0; i < perSecond; i++) {
+          int key = random.nextDouble() < mix.share ? mix.hot : random.nextInt(KEYS.size());
+          pending.summary().add(KEYS.get(key), 1);
+        }
+        if (++second % 5 == 0) {
+          replanner.observe(pending, Instant.ofEpochSecond(second));
+          pending = new Sample(strategy);
+        }
+      }
+      return this;
+    }
+
+    double trueSkew(Mix mix) {
+      return mix.truth(strategy).skew(active, Weight.RECORDS);
+    }
+
+    @Override
+    public Optional<Plan> active() {
+      return Optional.ofNullable(active);
+    }
+
+    @Override
+    public Optional<Instant> activeSince() {
+      return Optional.empty();
+    }
+
+    @Override
+    public Optional<Plan> proposal() {
+      return activates ? Optional.empty() : published.stream().reduce((first, last) -> last);
+    }
+
+    @Override
+    public Optional<PlanVersion> publish(Plan plan) {
+      published.add(plan);
+      active = activates ? plan : active;
+      return Optional.empty();
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  private static Simulation balanced(Sampler sampler, Mix mix, long seed) {
+    Strategy strategy = sampler.settings().strategy;
+    return new Simulation(sampler, strategy.plan(mix.truth(strategy)), seed);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2000,0", "2000,1", "2000,2", "2000,3", "2000,4", "10000,2"})
+  void aKeyThatJumpsToFortyPercentIsSpreadWithinTwentySeconds(int perSecond, int phase) {
+    Mix hot = new Mix(7, 0.4);
+    Simulation traffic = balanced(Sampler.of(SPREAD), Mix.EVEN, phase);
+    traffic.run(30 + phase, perSecond, Mix.EVEN);
+    assertThat(traffic.trueSkew(hot)).isGreaterThan(5);
+
+    assertThat(traffic.run(20, perSecond, hot).trueSkew(hot)).isLessThan(1.1);
+    assertThat(traffic.run(90, perSecond, hot).published).hasSize(1);
+  }
+
+  @Test
+  void forgetsAKeyThatHasCooledAndFollowsTheNext() {
+    Mix first = new Mix(7, 0.4);
+    Mix next = new Mix(8, 0.3);
+    Simulation traffic = balanced(Sampler.of(SPREAD), first, 1).run(300, 2_000, first);
+
+    assertThat(traffic.run(20, 2_000, next).trueSkew(next)).isLessThan(1.1);
+    assertThat(traffic.run(300, 2_000, next).published).hasSize(1);
+    assertThat(traffic.active.rules())
+        .filteredOn(rule -> rule.kind() == Rule.Kind.SPREAD)
+        .extracting(Rule::key)
+        .containsExactly(KEYS.get(8));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 20, 400})
+  void steadyTrafficCausesNoVersionHoweverThin(int perSecond) {
+    Mix mix = new Mix(7, 0.05);
+    assertThat(balanced(Sampler.of(SPREAD), mix, 2).run(900, perSecond, mix).published).isEmpty();
+    Sampler ranges = Sampler.of(Strategy.range(12).withKey("id string"));
+    assertThat(balanced(ranges, mix, 3).run(900, perSecond, mix).published).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 1_000})
+  void skewThatNoPlanCanLowerCausesNoVersion(int perSecond) {
+    Mix mix = new Mix(7, 0.4);
+    Simulation traffic = balanced(Sampler.of(WHOLE), mix, 4).run(600, perSecond, mix);
+
+    assertThat(traffic.trueSkew(mix)).isGreaterThan(4);
+    assertThat(traffic.published).isEmpty();
+  }
+
+  @Test
+  void aShortBurstCausesNoVersion() {
+    Simulation traffic = balanced(Sampler.of(SPREAD), Mix.EVEN, 5).run(32, 2_000, Mix.EVEN);
+    traffic.run(6, 2_000, new Mix(7, 0.9)).run(100, 2_000, Mix.EVEN);
+
+    assertThat(traffic.published).isEmpty();
+  }
+
+  @Test
+  void slightSkewInThinTrafficIsFoundInTimeAndCostsLittleMovement() {
+    Mix mix = new Mix(7, 0.04);
+    Simulation traffic = balanced(Sampler.of(WHOLE), Mix.EVEN, 6);
+    Plan before = traffic.active;
+    assertThat(traffic.trueSkew(mix)).isGreaterThan(1.4);
+
+    assertThat(traffic.run(30, 20, mix).published).isEmpty();
+    assertThat(traffic.run(1_200, 20, mix).published).hasSize(1);
+    assertThat(traffic.trueSkew(mix)).isLessThan(1.2);
+    assertThat(PlanDiff.between(before, traffic.active, mix.truth(WHOLE)).movedShare())
+        .isLessThan(0.08);
+  }
+
+  @Test
+  void skewUnderTheThresholdIsLeftAlone() {
+    Mix mix = new Mix(7, 0.04);
+    Sampler tolerant = Sampler.of(WHOLE).withThreshold(1.6);
+
+    assertThat(balanced(tolerant, Mix.EVEN, 7).run(60, 5_000, mix).published).isEmpty();
+    assertThat(balanced(Sampler.of(WHOLE), Mix.EVEN, 7).run(60, 5_000, mix).published).hasSize(1);
+  }
+
+  @Test
+  void waitsOutTheCoolDown() {
+    Sampler sampler = Sampler.of(SPREAD).withCoolDown(Duration.ofSeconds(100));
+    Simulation traffic = balanced(sampler, Mix.EVEN, 8).run(15, 1_000, new Mix(7, 0.4));
+    assertThat(traffic.published).hasSize(1);
+
+    assertThat(traffic.run(95, 1_000, new Mix(8, 0.4)).published).hasSize(1);
+    assertThat(traffic.run(5, 1_000, new Mix(8, 0.4)).published).hasSize(2);
+  }
+
+  @Test
+  void aProposalThatStillServesIsNotRepeated() {
+    Simulation traffic = balanced(Sampler.of(SPREAD), Mix.EVEN, 9);
+    traffic.activates = false;
+
+    assertThat(traffic.run(200, 2_000, new Mix(7, 0.4)).published).hasSize(1);
+    assertThat(traffic.run(20, 2_000, new Mix(8, 0.4)).published).hasSize(2);
+  }
+
+  @Test
+  void usesAddedPartitionsAndKeepsRulesMadeByHand() {
+    Rule byHand = Rule.pin(KEYS.get(3), 5);
+    Plan twelve = WHOLE.plan().withRule(byHand);
+    Simulation traffic = new Simulation(Sampler.of(WHOLE.withPartitions(16)), twelve, 10);
+
+    assertThat(traffic.run(60, 5_000, Mix.EVEN).published).hasSize(1);
+    assertThat(traffic.active.partitions()).isEqualTo(16);
+    assertThat(traffic.active.rules()).contains(byHand);
+  }
+
+  @Test
+  void aFirstPlanFromThinTrafficDoesNotCopyItsNoise() {
+    assertThat(new Simulation(Sampler.of(SPREAD), null, 11).run(600, 20, Mix.EVEN).published)
+        .containsExactly(SPREAD.plan());
+  }
+
+  @Test
+  void aPlanOfAnotherKindIsReplacedOnce() {
+    Sampler ranges = Sampler.of(Strategy.range(12).withKey("id string"));
+    Simulation traffic = new Simulation(ranges, Plan.kafkaDefault(12), 12);
+
+    assertThat(traffic.run(60, 5_000, Mix.EVEN).published)
+        .singleElement()
+        .matches(Plan::keepsKeyOrder);
+  }
+}
