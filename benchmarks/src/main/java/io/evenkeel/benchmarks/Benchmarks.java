@@ -12,6 +12,8 @@ import io.evenkeel.benchmarks.producer.HotKeyDrain;
 import io.evenkeel.benchmarks.producer.PlanTakeUp;
 import io.evenkeel.benchmarks.producer.ProducerThroughput;
 import io.evenkeel.benchmarks.routing.Routing;
+import io.evenkeel.benchmarks.sampling.FollowRecovery;
+import io.evenkeel.benchmarks.sampling.SamplingOverhead;
 import java.io.PrintStream;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -35,6 +37,8 @@ public final class Benchmarks {
     suites.put("uniform-sum", UniformSumSuite::new);
     suites.put("skew-join", SkewJoinSuite::new);
     suites.put("repartition", RepartitionSuite::new);
+    suites.put("sampling", SamplingOverhead::new);
+    suites.put("follow", FollowRecovery::new);
     return suites;
   }
 

@@ -137,7 +137,7 @@ public final class Sampler {
    * comes about two intervals after the first record. No record is counted twice, and neither a
    * record nor a failure to publish stops the topology.
    *
-   * @param name the start of the names of its two internal topics and three stores
+   * @param name the start of the names of its internal topics and stores
    * @param keySerde used only if the strategy hashes the serialized key, or weighs bytes
    * @param valueSerde used only if the strategy weighs bytes
    * @return the same stream

@@ -1,0 +1,90 @@
+package io.evenkeel.benchmarks.sampling;
+
+import io.evenkeel.benchmarks.Report;
+import io.evenkeel.benchmarks.Suite;
+import io.evenkeel.local.LocalKafka;
+import io.evenkeel.local.Topics;
+import io.evenkeel.producer.PlanPartitioner;
+import io.evenkeel.sample.HotKeys;
+import io.evenkeel.sample.Strategy;
+import io.evenkeel.streams.sampling.Sampler;
+import io.evenkeel.topic.Moves;
+import io.evenkeel.topic.PlanTopic;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Random;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
+
+/** One key jumps to 40% of a topic's traffic, under a follower with default settings. */
+public final class FollowRecovery implements Suite {
+  private static final int PARTITIONS = 12;
+  private static final int PER_SECOND = 10_000;
+  private static final int SECONDS_PER_READING = 2;
+  private static final double HOT_SHARE = 0.4;
+
+  private final LocalKafka kafka = LocalKafka.shared();
+  private final Topics topics = Topics.of(kafka);
+  private final String topic = topics.create("clicks", PARTITIONS);
+  private final Random random = new Random(1);
+
+  @Override
+  public void run(Report report) throws InterruptedException {
+    Sampler sampler =
+        Sampler.of(Strategy.hash(PARTITIONS).withHotKeys(HotKeys.SPREAD))
+            .withTarget(topic)
+            .withMoves(Moves.ALLOW);
+    Thread follower = new Thread(() -> sampler.follow(kafka.clientConfig(), topic));
+    follower.start();
+    Map<String, Object> config = kafka.clientConfig();
+    config.put("partitioner.class", PlanPartitioner.class);
+    config.put("evenkeel.topics", topic);
+    try (PlanTopic plans = PlanTopic.open(config);
+        Producer<String, String> producer =
+            new KafkaProducer<>(config, new StringSerializer(), new StringSerializer())) {
+      for (int reading = 0; reading < 6; reading++) {
+        readSkew(producer, 0);
+      }
+      int versions = plans.versions(topic).size();
+      long jump = System.nanoTime();
+      double skew;
+      double seconds;
+      do {
+        skew = readSkew(producer, HOT_SHARE);
+        seconds = (System.nanoTime() - jump) / 1e9;
+      } while (skew >= 1.1 && seconds < 60);
+      report.atMost("from a key's jump to 40% until skew is under 1.1", "s", seconds, 30);
+
+      double worst = 0;
+      for (int reading = 0; reading < 12; reading++) {
+        worst = Math.max(worst, readSkew(producer, HOT_SHARE));
+      }
+      report.atMost("the highest skew in the next 12 readings", "", worst, 1.1);
+      report.atMost("versions since the jump", "", plans.versions(topic).size() - versions, 1);
+    } finally {
+      follower.interrupt();
+      follower.join();
+    }
+  }
+
+  /** Sends at a steady rate for a while, and returns the skew of what the broker got. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Only what arrives is measured.
+  private double readSkew(Producer<String, String> producer, double hotShare)
+      throws InterruptedException {
+    long[] before = topics.endOffsets(topic);
+    for (int tenth = 0; tenth < 10 * SECONDS_PER_READING; tenth++) {
+      for (int i = 0; i < PER_SECOND / 10; i++) {
+        String key = random.nextDouble() < hotShare ? "hot" : "user-" + random.nextInt(100_000);
+        producer.send(new ProducerRecord<>(topic, key, "click"));
+      }
+      Thread.sleep(100);
+    }
+    producer.flush();
+    long[] added = topics.endOffsets(topic);
+    Arrays.setAll(added, partition -> added[partition] - before[partition]);
+    return (double) Arrays.stream(added).max().orElseThrow()
+        / Arrays.stream(added).average().orElseThrow();
+  }
+}
