@@ -76,6 +76,9 @@ final class CsvOptions {
 
   /** The format, checked against what the user wants balanced. */
   CsvFormat format(@Nullable Weight weight) {
+    if (separator != null && !separator.matches("[^\"\r\n]+")) {
+      throw new IllegalArgumentException("--separator cannot be empty, a quote or a line break.");
+    }
     if (bytesColumn != null && valueColumn != null) {
       throw new IllegalArgumentException("Give --bytes-column or --value-column, not both.");
     }

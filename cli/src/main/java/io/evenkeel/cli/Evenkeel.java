@@ -9,8 +9,10 @@ import java.io.FileOutputStream;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Ansi;
@@ -83,7 +85,7 @@ public final class Evenkeel {
     CommandLine line = commandLine(console);
     int status;
     try {
-      status = line.execute(args);
+      status = line.execute(withHelp(args));
     } catch (OutOfMemoryError | LinkageError e) {
       status = line.<Evenkeel>getCommand().fail(e, console);
     }
@@ -92,6 +94,13 @@ public final class Evenkeel {
       return ExitStatus.FAILED;
     }
     return status;
+  }
+
+  /** No arguments, {@code help} and {@code help plan} all ask for help. */
+  private static String[] withHelp(String[] args) {
+    return args.length > 0 && !args[0].equals("help")
+        ? args
+        : Stream.concat(Arrays.stream(args).skip(1), Stream.of("--help")).toArray(String[]::new);
   }
 
   static CommandLine commandLine(Console console) {

@@ -51,10 +51,14 @@ record PlanChange(String target, Plan before, Plan after) {
       if (records == 0) {
         console.say(source.name() + " has no records to measure the change on.");
       } else {
-        List<String> lines = PlanText.lines(PlanDiff.between(before, after, keys));
+        List<String> lines = PlanText.lines(PlanDiff.between(before, after, keys), Weight.RECORDS);
         console.say(
             "Measured on %s of %s:".formatted(Text.count(records, "record"), source.name()));
         console.print(lines);
+        if (source.hasSizes() && keys.total(Weight.BYTES) > 0) {
+          console.say(
+              PlanText.summary(PlanDiff.between(before, after, keys, Weight.BYTES), Weight.BYTES));
+        }
       }
     }
   }

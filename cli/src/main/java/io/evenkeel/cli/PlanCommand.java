@@ -1,6 +1,7 @@
 package io.evenkeel.cli;
 
 import io.evenkeel.cli.source.KeySource;
+import io.evenkeel.cli.source.Span;
 import io.evenkeel.examples.terminal.Text;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Plan;
@@ -70,7 +71,7 @@ final class PlanCommand implements Runnable {
     }
     // Finds a badly typed key before a long read.
     Strategy byHand = how.withKeysByHand(strategy, strategy.keySpec());
-    if (!from.isGiven()) {
+    if (!from.isGiven() && from.span.span().equals(Span.ALL)) {
       Plan plan = byHand.plan();
       write(plan, List.of(PlanText.describe(plan)));
       return;

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans and their differences in a few lines, safe for a terminal. */
 final class PlanText {
+  private static final int MOVES_LISTED = 5;
   private static final int PARTITIONS_LISTED = 8;
 
   private PlanText() {}
@@ -39,7 +40,7 @@ final class PlanText {
                 Text.count(records, "record")));
     if (previous != null && previous.keySpec().readsValue() == plan.keySpec().readsValue()) {
       try {
-        lines.addAll(lines(PlanDiff.between(previous, plan, keys, weight)));
+        lines.addAll(lines(PlanDiff.between(previous, plan, keys, weight), weight));
       } catch (KeyException otherColumns) {
         lines.add("The previous plan reads other columns, so most keys may move.");
       }
@@ -47,17 +48,20 @@ final class PlanText {
     return lines;
   }
 
-  static List<String> lines(PlanDiff diff) {
-    List<String> lines = new ArrayList<>();
-    lines.add(
-        "Moves %s of the traffic. Skew goes from %s to %s."
-            .formatted(
-                Text.percent(diff.movedShare()),
-                Text.ratio(diff.skewBefore()),
-                Text.ratio(diff.skewAfter())));
+  static String summary(PlanDiff diff, Weight weight) {
+    return "Moves %s of the %s. Skew goes from %s to %s."
+        .formatted(
+            Text.percent(diff.movedShare()),
+            Converters.word(weight),
+            Text.ratio(diff.skewBefore()),
+            Text.ratio(diff.skewAfter()));
+  }
+
+  static List<String> lines(PlanDiff diff, Weight weight) {
+    List<String> lines = new ArrayList<>(List.of(summary(diff, weight)));
     if (!diff.heaviestMoves().isEmpty()) {
       Table moves = Table.aligned("lrll").row("heaviest keys moved", "share", "from", "to");
-      for (PlanDiff.Move move : diff.heaviestMoves()) {
+      for (PlanDiff.Move move : diff.heaviestMoves().stream().limit(MOVES_LISTED).toList()) {
         moves.row(
             KeyText.shown(move.key()),
             Text.percent(move.share()),

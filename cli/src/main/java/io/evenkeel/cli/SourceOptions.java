@@ -40,8 +40,9 @@ final class SourceOptions {
   @ArgGroup(validate = false, heading = CsvOptions.HEADING)
   CsvOptions csv = new CsvOptions();
 
+  /** Whether a source is named, or an option that makes no sense without one. */
   boolean isGiven() {
-    return topic != null || file != null;
+    return topic != null || file != null || csv.isGiven();
   }
 
   /**

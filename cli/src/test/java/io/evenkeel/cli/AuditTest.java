@@ -35,6 +35,9 @@ class AuditTest {
     assertThat(audit.at("/writers/0/share").asDouble()).isCloseTo(0.92, within(0.01));
     assertThat(audit.at("/writers/1/share").asDouble()).isCloseTo(0.08, within(0.01));
     assertThat(audit.at("/splitKeys/0/partitions")).hasSize(2);
+    assertThat(audit.get("splitKeys").findValuesAsText("key"))
+        .as("a heavy split key")
+        .containsAnyOf("key-1", "key-2", "key-3");
     assertThat(causes(audit)).containsExactly("mixed-writers");
   }
 

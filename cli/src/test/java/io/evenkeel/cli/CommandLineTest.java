@@ -2,15 +2,24 @@ package io.evenkeel.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.evenkeel.local.SecureKafka;
+import io.evenkeel.local.Topics;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -65,6 +74,41 @@ class CommandLineTest {
                   .err())
           .hasLineCount(1)
           .contains("No broker answered at " + address);
+    }
+  }
+
+  @Test
+  void helpIsAWordToo() {
+    assertThat(Run.of("help plan").expect(0).out()).contains("Usage: evenkeel plan");
+  }
+
+  @Test
+  void readsOverSaslAndTlsAndNamesWhatIsMissing() throws IOException {
+    try (SecureKafka kafka = SecureKafka.start(List.of("alice"))) {
+      String topic = Topics.of(kafka.broker()).create("secured", 2);
+      new Traffic(topic)
+          .send(kafka.broker().clientConfig(), 10, i -> new Traffic(topic).record("k" + i));
+      Properties settings = new Properties();
+      settings.putAll(kafka.clientConfig("alice"));
+      Path config = folder.resolve("alice.properties");
+      try (OutputStream out = Files.newOutputStream(config)) {
+        settings.store(out, null);
+      }
+      Object[] source = {"--topic", topic, "--command-config", config};
+      ResourcePattern resource =
+          new ResourcePattern(ResourceType.TOPIC, topic, PatternType.LITERAL);
+      kafka.grant("alice", resource, AclOperation.DESCRIBE);
+      assertThat(Run.of("analyze", source).expect(1).err())
+          .hasLineCount(1)
+          .contains("Missing ACL: Read on topic " + topic);
+      kafka.grant("alice", resource, AclOperation.READ);
+      assertThat(Run.of("analyze", source).expect(0).out()).contains("10 records");
+      assertThat(Run.of("audit", source).expect(0).err()).contains("Plans are left out");
+
+      Files.writeString(config, Files.readString(config).replaceFirst("username\\\\=\"", "$0not-"));
+      assertThat(Run.of("analyze", source).expect(1).err())
+          .hasLineCount(1)
+          .contains("refused the connection");
     }
   }
 

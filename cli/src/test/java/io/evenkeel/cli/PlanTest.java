@@ -82,7 +82,7 @@ class PlanTest {
             Run.withInput(file, "plan --file - --partitions 16 --out - --from", before)
                 .expect(0)
                 .err())
-        .containsPattern("Moves 2[4-7]\\.\\d% of the traffic");
+        .containsPattern("Moves 2[4-7]\\.\\d% of the records");
   }
 
   @Test

@@ -49,7 +49,12 @@ record Attribution(
       return new Attribution(List.of(), 0, List.of(), false);
     }
     List<ConsumerRecord<byte[], byte[]>> sample = evidence.sample();
-    List<ConsumerRecord<byte[], byte[]>> open = distinct(sample, evidence.counterexamples);
+    // If one rule explains everything, all that matters is whether there are a few placements.
+    List<ConsumerRecord<byte[], byte[]>> open =
+        distinct(
+            sample,
+            evidence.counterexamples,
+            evidence.unrefuted.isEmpty() ? Integer.MAX_VALUE : THIN);
     boolean isThin = open.size() < THIN;
     if (!evidence.unrefuted.isEmpty()) {
       Share all = new Share(evidence.unrefuted.get(0), 1);
@@ -85,7 +90,9 @@ record Attribution(
   }
 
   private static List<ConsumerRecord<byte[], byte[]>> distinct(
-      List<ConsumerRecord<byte[], byte[]>> sample, List<ConsumerRecord<byte[], byte[]>> more) {
+      List<ConsumerRecord<byte[], byte[]>> sample,
+      List<ConsumerRecord<byte[], byte[]>> more,
+      int limit) {
     Set<List<Integer>> seen = new HashSet<>();
     List<ConsumerRecord<byte[], byte[]>> distinct = new ArrayList<>();
     for (ConsumerRecord<byte[], byte[]> record :
@@ -93,6 +100,9 @@ record Attribution(
       int key = Utils.murmur2(record.key() == null ? new byte[0] : record.key());
       if (seen.add(List.of(key, Arrays.hashCode(record.value()), record.partition()))) {
         distinct.add(record);
+      }
+      if (distinct.size() == limit) {
+        break;
       }
     }
     return distinct;

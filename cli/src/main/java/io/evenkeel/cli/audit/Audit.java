@@ -33,10 +33,10 @@ public final class Audit {
   private Audit(Evidence evidence) {
     this.evidence = evidence;
     this.attribution = Attribution.of(evidence);
-    this.keys = evidence.keys.byKey();
+    this.keys = evidence.sightings();
     this.splitKeys =
         keys.values().stream()
-            .filter(sightings -> partitionsOf(sightings).size() > 1)
+            .filter(sightings -> sightings.size() > 1 && partitionsOf(sightings).size() > 1)
             .sorted(
                 Comparator.comparingLong((List<Sighting> key) -> -recordsOf(key))
                     .thenComparing(key -> ByteBuffer.wrap(key.get(0).first.key())))

@@ -130,13 +130,13 @@ public final class AuditReport {
 
   private static void describeKeys(Audit audit, Terminal terminal, List<String> lines) {
     if (!audit.splitKeys.isEmpty()) {
-      long oneIn = audit.evidence.keys.oneIn();
+
       lines.add("");
       lines.add(
           terminal.bold("Keys on several partitions")
               + ": %s of %s"
                   .formatted(Text.count(audit.splitKeys.size()), Text.count(audit.keys.size()))
-              + (oneIn == 1 ? "" : ", following one key in " + Text.count(oneIn)));
+              + (audit.evidence.keys.isComplete() ? "" : " in a sample"));
       Table keys = Table.aligned("ll");
       for (List<Sighting> key : first(SHOWN, audit.splitKeys)) {
         keys.row(
@@ -209,7 +209,7 @@ public final class AuditReport {
     int[] ids = evidence.keys.schemaIds().stream().mapToInt(Integer::intValue).toArray();
     json.writeArray(ids, 0, ids.length);
     json.writeNumberField("keysFollowed", audit.keys.size());
-    json.writeNumberField("keysFollowedOneIn", evidence.keys.oneIn());
+    json.writeBooleanField("allKeysFollowed", evidence.keys.isComplete());
     json.writeNumberField("splitKeyCount", audit.splitKeys.size());
     json.writeArrayFieldStart("splitKeys");
     for (List<Sighting> key : first(LISTED, audit.splitKeys)) {

@@ -1,6 +1,5 @@
 package io.evenkeel.cli.audit;
 
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -56,11 +55,10 @@ final class BoundedSample<K, V> {
 
   /** The values, in an order as good as random. */
   List<V> values() {
-    return new ArrayList<>(
-        entries.values().stream()
-            .sorted(Comparator.comparingLong(Entry::rank))
-            .map(Entry::value)
-            .toList());
+    return entries.values().stream()
+        .sorted(Comparator.comparingLong(Entry::rank))
+        .map(Entry::value)
+        .toList();
   }
 
   /** Spreads even consecutive lots evenly, by multiplying with the golden ratio and folding. */

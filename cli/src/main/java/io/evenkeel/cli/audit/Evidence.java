@@ -1,8 +1,10 @@
 package io.evenkeel.cli.audit;
 
 import io.evenkeel.cli.source.TopicReader;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
@@ -10,7 +12,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
  * rule placed the whole topic is checked on every record, so a single stray one is found.
  */
 final class Evidence implements TopicReader.Sink {
-  private static final long MAX_SAMPLE_BYTES = 24 << 20;
+  private static final long MAX_SAMPLE_BYTES = 12 << 20;
 
   final String topic;
   final int partitions;
@@ -60,6 +62,11 @@ final class Evidence implements TopicReader.Sink {
   /** A fair sample of the records that have a key, in random order. */
   List<ConsumerRecord<byte[], byte[]>> sample() {
     return sample.values();
+  }
+
+  /** Where each key was seen, as far as that is known. */
+  Map<ByteBuffer, List<KeyCensus.Sighting>> sightings() {
+    return keys.byKey(sample(), sample.oneIn());
   }
 
   /** Whether the record may be from a time when the topic had a single partition. */

@@ -6,10 +6,12 @@ import io.evenkeel.cli.source.KeyText;
 import io.evenkeel.cli.source.TopicReader;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
@@ -21,7 +23,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
  * they are not all eight bytes long.
  */
 final class KeyCensus {
-  private static final long MAX_BYTES = 32 << 20;
+  private static final long MAX_BYTES = 8 << 20;
   private static final int FRAME_BYTES = 5;
   private static final int MAX_SCHEMA_IDS = 64;
 
@@ -53,10 +55,7 @@ final class KeyCensus {
     if (allLookFramed) {
       schemaIds.add(schemaId);
     }
-    long lot = 0;
-    for (int i = schemaId > 0 ? FRAME_BYTES : 0; i < key.length; i++) {
-      lot = lot * 1_000_003 + key[i];
-    }
+    long lot = lot(key);
     if (sightings.takes(lot)) {
       Place place = new Place(ByteBuffer.wrap(key), record.partition());
       Sighting sighting =
@@ -67,9 +66,9 @@ final class KeyCensus {
     }
   }
 
-  /** One key in this many was followed. */
-  long oneIn() {
-    return sightings.oneIn();
+  /** Whether every key was followed. */
+  boolean isComplete() {
+    return sightings.oneIn() == 1;
   }
 
   /** The schema ids of a topic with framed keys; otherwise none. */
@@ -90,10 +89,20 @@ final class KeyCensus {
         : "binary";
   }
 
-  /** The sightings of each key that was followed. */
-  Map<ByteBuffer, List<Sighting>> byKey() {
+  /**
+   * The sightings of each key that was followed, by partition. A sample of records, each standing
+   * for this many, adds the heavy keys that were not.
+   */
+  Map<ByteBuffer, List<Sighting>> byKey(List<ConsumerRecord<byte[], byte[]>> sample, long weight) {
+    Map<Place, Sighting> sampled = new HashMap<>();
+    for (ConsumerRecord<byte[], byte[]> record : sample) {
+      if (record.key() != null && !sightings.takes(lot(record.key()))) {
+        Place place = new Place(ByteBuffer.wrap(record.key()), record.partition());
+        sampled.computeIfAbsent(place, p -> new Sighting(record)).records += weight;
+      }
+    }
     int skip = schemaIds().isEmpty() ? 0 : FRAME_BYTES;
-    return sightings.values().stream()
+    return Stream.concat(sightings.values().stream(), sampled.values().stream())
         .sorted(Comparator.comparingInt(sighting -> sighting.first.partition()))
         .collect(groupingBy(sighting -> ByteBuffer.wrap(sighting.first.key()).position(skip)));
   }
@@ -101,6 +110,14 @@ final class KeyCensus {
   /** The id in the key's frame, or a number below 1 if it cannot be framed. */
   static int schemaId(byte[] key) {
     return key.length > FRAME_BYTES && key[0] == 0 ? ByteBuffer.wrap(key).getInt(1) : 0;
+  }
+
+  private static long lot(byte[] key) {
+    long lot = 0;
+    for (int i = schemaId(key) > 0 ? FRAME_BYTES : 0; i < key.length; i++) {
+      lot = lot * 1_000_003 + key[i];
+    }
+    return lot;
   }
 
   private boolean allHaveLength(int length) {
