@@ -1,5 +1,6 @@
 package io.evenkeel.cli;
 
+import io.evenkeel.cli.source.Deserializers;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.topic.Moves;
 import io.evenkeel.topic.PlanTopic;
@@ -67,11 +68,20 @@ final class ApplyCommand implements Runnable {
         Plan before = active.map(PlanVersion::plan).orElseGet(() -> Plan.kafkaDefault(partitions));
         new PlanChange(target, before, plan).print(traffic, console);
       }
-      PlanVersion applied = plans.apply(target, plan, allowMoves ? Moves.ALLOW : Moves.REFUSE);
+      PlanVersion applied = apply(plan, plans);
       boolean already = active.isPresent() && active.get().version() == applied.version();
       console.say(
           "Version %d of %s is %s active."
               .formatted(applied.version(), target, already ? "already" : "now"));
+    }
+  }
+
+  /** A first plan for a compacted topic is checked against its records, so they must be decoded. */
+  private PlanVersion apply(Plan plan, PlanTopic plans) {
+    try (Deserializers deserializers =
+        Deserializers.from(traffic.keys.over(traffic.cluster.config(), plan.keySpec()))) {
+      return plans.apply(
+          target, plan, allowMoves ? Moves.ALLOW : Moves.REFUSE, deserializers.decoding());
     }
   }
 }

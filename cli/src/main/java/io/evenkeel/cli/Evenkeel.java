@@ -6,6 +6,7 @@ import io.evenkeel.examples.terminal.Terminal;
 import io.evenkeel.examples.terminal.Text;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
@@ -68,7 +69,7 @@ public final class Evenkeel {
     Console console =
         new Console(
             System.in,
-            new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8),
+            new PrintWriter(new StandardOutput(), true, UTF_8),
             new PrintWriter(new FileOutputStream(FileDescriptor.err), true, UTF_8),
             Terminal.ofStandardOutput(),
             Boolean.getBoolean("evenkeel.stderr.terminal")
@@ -163,6 +164,24 @@ public final class Evenkeel {
       failure.printStackTrace(console.err());
     }
     return ExitStatus.of(failure, console);
+  }
+
+  /** A reader that has seen enough, as {@code head} has, is no failure. A full disk is. */
+  private static final class StandardOutput extends FileOutputStream {
+    StandardOutput() {
+      super(FileDescriptor.out);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      try {
+        super.write(bytes, offset, length);
+      } catch (IOException e) {
+        if (!"Broken pipe".equals(e.getMessage())) {
+          throw e;
+        }
+      }
+    }
   }
 
   static final class Version implements IVersionProvider {

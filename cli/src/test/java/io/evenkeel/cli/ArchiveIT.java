@@ -36,6 +36,11 @@ class ArchiveIT {
   }
 
   @Test
+  void aClosedPipeIsNoFailure() throws Exception {
+    assertThat(run("./evenkeel completion | true").err()).isEmpty();
+  }
+
+  @Test
   void printsNoLogsOfKafkas() throws Exception {
     Traffic topic = Traffic.create(2).sendKeys(100, i -> "key-" + i);
     String analyze =

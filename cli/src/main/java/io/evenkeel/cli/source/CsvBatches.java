@@ -3,6 +3,7 @@ package io.evenkeel.cli.source;
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
 import io.evenkeel.examples.terminal.Text;
 import io.evenkeel.key.DataType;
+import io.evenkeel.key.internals.PlainCells;
 import java.nio.CharBuffer;
 import java.util.ArrayList;
 import java.util.Iterator;

@@ -49,6 +49,14 @@ public final class Cells {
 
   /** The Java value that the text spells. A timestamp with no offset is in UTC. */
   static Object parse(Column column, DataType type, String text) {
+    if (type.kind() == DataType.Kind.DATE
+        || type.kind() == DataType.Kind.TIMESTAMP
+        || type.kind() == DataType.Kind.TIMESTAMP_NTZ) {
+      Object plain = PlainCells.read(type.kind(), text.toCharArray(), 0, text.length());
+      if (!(plain instanceof String)) {
+        return plain;
+      }
+    }
     try {
       return switch (type.kind()) {
         case STRING -> text;

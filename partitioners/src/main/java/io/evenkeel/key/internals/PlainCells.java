@@ -1,4 +1,4 @@
-package io.evenkeel.cli.source;
+package io.evenkeel.key.internals;
 
 import io.evenkeel.key.DataType;
 import java.time.DateTimeException;
@@ -8,10 +8,10 @@ import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A short cut from the parser's buffer to the value, for integers and ISO dates as programs write
- * them. Java's own date parser takes several times as long as all else that is done for a row.
+ * A short cut from characters to a value, for integers and ISO dates as programs write them. Java's
+ * own date parser takes several times as long as all else that is done for a record.
  */
-final class PlainCells {
+public final class PlainCells {
   private static final int SAFE_DIGITS = 18;
   private static final int DATE = "2027-01-31".length();
   private static final int MINUTES = "2027-01-31T08:00".length();
@@ -21,7 +21,7 @@ final class PlainCells {
   private PlainCells() {}
 
   /** The cell's value if it is spelt plainly, and otherwise its text. */
-  static Object read(DataType.Kind kind, char[] text, int start, int length) {
+  public static Object read(DataType.Kind kind, char[] text, int start, int length) {
     Object value =
         switch (kind) {
           case TINYINT, SMALLINT, INT, BIGINT -> integer(text, start, length);

@@ -1,10 +1,11 @@
-package io.evenkeel.cli.source;
+package io.evenkeel.key.internals;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
-import java.util.List;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.Random;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -20,7 +21,7 @@ class PlainCellsTest {
     "timestamp, 1969-12-31 23:59Z",
     "timestamp_ntz, 2024-02-29 23:59:59.5Z"
   })
-  void whateverTakesTheShortCutGivesTheLibrarysKey(String type, String example) {
+  void whateverTakesTheShortCutIsWhatJavaParses(String type, String example) {
     KeySpec spec = KeySpec.parse("c " + type);
     Random random = new Random(1);
     int shortCuts = 0;
@@ -35,9 +36,20 @@ class PlainCellsTest {
         assertThat(value).isEqualTo(cell);
       } else {
         shortCuts++;
-        assertThat(Key.of(spec, value)).as(cell).isEqualTo(Key.parse(spec, List.of(cell)));
+        assertThat(value).as(cell).isEqualTo(parsedByJava(type, cell));
       }
     }
     assertThat(shortCuts).isGreaterThan(50);
+  }
+
+  private static Object parsedByJava(String type, String cell) {
+    if (type.equals("bigint")) {
+      return Long.valueOf(cell);
+    } else if (type.equals("date")) {
+      return LocalDate.parse(cell);
+    }
+    String local = cell.replace(' ', 'T').replace("Z", "");
+    LocalDateTime time = LocalDateTime.parse(local.contains("T") ? local : local + "T00:00");
+    return type.equals("timestamp") ? time.toInstant(ZoneOffset.UTC) : time;
   }
 }
