@@ -1,5 +1,6 @@
 package io.evenkeel.benchmarks.operators;
 
+import static org.apache.kafka.common.GroupState.STABLE;
 import static org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
 
 import io.evenkeel.local.LocalKafka;
@@ -7,6 +8,7 @@ import io.evenkeel.local.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
@@ -15,6 +17,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntFunction;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -78,6 +81,7 @@ public final class Race {
     config.put("application.id", "race-" + UUID.randomUUID());
     config.put("state.dir", state.toString());
     config.put("num.stream.threads", 2);
+    config.put("heartbeat.interval.ms", 200);
     config.putAll(settings);
     CompletableFuture<Boolean> failure = new CompletableFuture<>();
     try (KafkaStreams streams = new KafkaStreams(builder.build(), config)) {
@@ -86,13 +90,41 @@ public final class Race {
             failure.completeExceptionally(thrown);
             return SHUTDOWN_CLIENT;
           });
+      // Until the group has settled, some threads would run while others wait for a rebalance.
+      streams.pause();
       streams.start();
+      awaitSettled(config, failure);
+      streams.resume();
       while (done.sum() < work && failure.getNow(true)) {
         LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
       }
       return (System.nanoTime() - start.get()) / 1e9;
     } finally {
       Utils.delete(state.toFile());
+    }
+  }
+
+  private void awaitSettled(Properties config, CompletableFuture<?> failure) {
+    String group = config.getProperty("application.id");
+    int threads = Integer.parseInt(String.valueOf(config.get("num.stream.threads")));
+    try (Admin admin = Admin.create(kafka.clientConfig())) {
+      for (int stableChecks = 0; stableChecks < 5 && !failure.isDone(); ) {
+        LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+        boolean stable =
+            admin
+                .describeConsumerGroups(List.of(group))
+                .all()
+                .toCompletionStage()
+                .thenApply(
+                    groups ->
+                        groups.values().stream()
+                            .allMatch(
+                                g -> g.groupState() == STABLE && g.members().size() == threads))
+                .exceptionally(notThereYet -> false)
+                .toCompletableFuture()
+                .join();
+        stableChecks = stable ? stableChecks + 1 : 0;
+      }
     }
   }
 }
