@@ -11,6 +11,7 @@ import io.evenkeel.benchmarks.operators.UniformSumSuite;
 import io.evenkeel.benchmarks.producer.HotKeyDrain;
 import io.evenkeel.benchmarks.producer.PlanTakeUp;
 import io.evenkeel.benchmarks.producer.ProducerThroughput;
+import io.evenkeel.benchmarks.routing.AvroRouting;
 import io.evenkeel.benchmarks.routing.Routing;
 import io.evenkeel.benchmarks.sampling.FollowRecovery;
 import io.evenkeel.benchmarks.sampling.SamplingOverhead;
@@ -29,6 +30,7 @@ public final class Benchmarks {
     suites.put("routing", Routing::new);
     suites.put("csv", CsvPlanning::new);
     suites.put("reading", TopicReading::new);
+    suites.put("avro", AvroRouting::new);
 
     suites.put("producer", ProducerThroughput::new);
     suites.put("drain", HotKeyDrain::new);
