@@ -3,8 +3,8 @@ package io.evenkeel.avro;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.RecordFormat;
-import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.avro.Schema;
@@ -18,10 +18,23 @@ final class ApacheRecords implements RecordFormat {
   /** Bounds the memory of an application that parses its schema anew for each record. */
   private static final int MAX_SCHEMAS = 1024;
 
-  private record Slot(int position, ApacheValues.Mapping mapping) {}
+  private record Slot(Schema schema, Schema.Field field, ApacheValues.Mapping mapping)
+      implements Accessor {
+    @Override
+    @SuppressWarnings("ReferenceEquality") // An equal schema has slots of its own.
+    public @Nullable Object read(Object record) {
+      IndexedRecord fields = (IndexedRecord) record;
+      return fields.getSchema() == schema
+          ? map(mapping, fields.get(field.pos()), field.name())
+          : MISSING;
+    }
+  }
 
   private record Layout(
-      @Nullable DataType type, ApacheValues.Mapping whole, Map<String, Slot> fields) {}
+      @Nullable DataType type,
+      ApacheValues.Mapping whole,
+      List<String> names,
+      Map<String, Slot> fields) {}
 
   /** By identity, since comparing schemas is slow. Replaced, never changed. */
   private volatile IdentityHashMap<Schema, Layout> layouts = new IdentityHashMap<>();
@@ -37,29 +50,33 @@ final class ApacheRecords implements RecordFormat {
       return object;
     }
     return object instanceof GenericContainer container
-        ? read(layout(container).whole(), object, container.getSchema().getName())
+        ? map(layout(container.getSchema()).whole(), object, container.getSchema().getName())
         : object.toString();
   }
 
   @Override
   public List<String> fieldNames(Object record) {
-    return ((IndexedRecord) record)
-        .getSchema().getFields().stream().map(Schema.Field::name).toList();
+    return layoutOf(record).names();
   }
 
   @Override
   public @Nullable Object field(Object record, String name) {
-    IndexedRecord fields = (IndexedRecord) record;
-    Slot slot = layout(fields).fields().get(name);
-    return slot == null ? MISSING : read(slot.mapping(), fields.get(slot.position()), name);
+    Slot slot = layoutOf(record).fields().get(name);
+    return slot == null ? MISSING : slot.read(record);
+  }
+
+  @Override
+  public @Nullable Accessor accessor(Object record, String name) {
+    return layoutOf(record).fields().get(name);
   }
 
   @Override
   public @Nullable DataType typeOf(Object record) {
-    return layout((IndexedRecord) record).type();
+    return layoutOf(record).type();
   }
 
-  static @Nullable Object read(ApacheValues.Mapping mapping, @Nullable Object datum, String name) {
+  private static @Nullable Object map(
+      ApacheValues.Mapping mapping, @Nullable Object datum, String name) {
     try {
       return mapping.readNullable(datum);
     } catch (RuntimeException e) {
@@ -67,8 +84,11 @@ final class ApacheRecords implements RecordFormat {
     }
   }
 
-  private Layout layout(GenericContainer container) {
-    Schema schema = container.getSchema();
+  private Layout layoutOf(Object record) {
+    return layout(((IndexedRecord) record).getSchema());
+  }
+
+  private Layout layout(Schema schema) {
     Layout layout = layouts.get(schema);
     return layout != null ? layout : add(schema);
   }
@@ -76,13 +96,15 @@ final class ApacheRecords implements RecordFormat {
   /** Of two threads that add at once one may lose its entry, and adds it again later. */
   private Layout add(Schema schema) {
     ApacheTypes types = new ApacheTypes();
-    Map<String, Slot> fields = new HashMap<>();
+    Map<String, Slot> fields = new LinkedHashMap<>();
     if (schema.getType() == Schema.Type.RECORD) {
       for (Schema.Field field : schema.getFields()) {
-        fields.put(field.name(), new Slot(field.pos(), ApacheValues.of(field.schema(), types)));
+        fields.put(field.name(), new Slot(schema, field, ApacheValues.of(field.schema(), types)));
       }
     }
-    Layout layout = new Layout(types.of(schema), ApacheValues.of(schema, types), fields);
+    Layout layout =
+        new Layout(
+            types.of(schema), ApacheValues.of(schema, types), List.copyOf(fields.keySet()), fields);
     IdentityHashMap<Schema, Layout> more =
         layouts.size() < MAX_SCHEMAS ? new IdentityHashMap<>(layouts) : new IdentityHashMap<>();
     more.put(schema, layout);

@@ -6,6 +6,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.SerializationException;
@@ -31,10 +32,17 @@ public final class AvroDeserializer<T> implements Deserializer<T>, ColumnDeseria
   private record Setup(SerdeSettings settings, SchemaRegistry registry, AvroLibrary avro) {}
 
   private record Use(Setup setup, @Nullable String topic, SchemaId id) {
+    @SuppressWarnings("ReferenceEquality") // Each call of configure makes a new setup.
+    boolean is(Setup setup, @Nullable String topic, SchemaId id) {
+      return this.setup == setup && Objects.equals(this.topic, topic) && this.id.equals(id);
+    }
+
     RegisteredSchema schema() {
       return setup.registry().fetch(id, setup.settings().subjectIfKnown(topic));
     }
   }
+
+  private record Recent(Use use, AvroLibrary.Reader reader) {}
 
   private final Frames whole = new Frames(null);
   private volatile @Nullable Setup setup;
@@ -80,6 +88,9 @@ public final class AvroDeserializer<T> implements Deserializer<T>, ColumnDeseria
     private final @Nullable List<Column> columns;
     private final Memo<Use, AvroLibrary.Reader> readers = new Memo<>();
 
+    /** Spares most records a look-up. Not volatile: any value that a thread sees is whole. */
+    private @Nullable Recent recent;
+
     Frames(@Nullable List<Column> columns) {
       this.columns = columns;
     }
@@ -118,12 +129,20 @@ public final class AvroDeserializer<T> implements Deserializer<T>, ColumnDeseria
     }
 
     private AvroLibrary.Reader reader(Setup current, @Nullable String topic, SchemaId id) {
-      return readers.get(
-          new Use(current, topic, id),
-          use ->
-              columns == null
-                  ? use.setup().avro().reader(use.schema(), use.setup().settings())
-                  : use.setup().avro().reader(use.schema(), columns));
+      Recent last = recent;
+      if (last == null || !last.use().is(current, topic, id)) {
+        Use use = new Use(current, topic, id);
+        last = new Recent(use, readers.get(use, this::newReader));
+        recent = last;
+      }
+      return last.reader();
+    }
+
+    private AvroLibrary.Reader newReader(Use use) {
+      AvroLibrary avro = use.setup().avro();
+      return columns == null
+          ? avro.reader(use.schema(), use.setup().settings())
+          : avro.reader(use.schema(), columns);
     }
   }
 }

@@ -37,6 +37,11 @@ public final class AvroRecordFormat implements RecordFormat {
   }
 
   @Override
+  public @Nullable Accessor accessor(Object record, String name) {
+    return format().accessor(record, name);
+  }
+
+  @Override
   public @Nullable DataType typeOf(Object record) {
     return format().typeOf(record);
   }

@@ -55,13 +55,15 @@ public final class KeyReader {
     @Nullable DataType[] types = typed ? declared : declared.clone();
     @Nullable Object[] values = new Object[columns.length];
     @Nullable Object[] originals = typed ? null : new Object[columns.length];
+    int ofKey = 0;
+    int ofValue = 0;
     for (int i = 0; i < columns.length; i++) {
       Column column = columns[i];
       Object found =
           switch (column.source()) {
             case SERIALIZED_KEY -> keyBytes != null || key == null ? keyBytes : Serialized.of(key);
-            case KEY -> keySide.find(keyRoot, column);
-            case VALUE -> valueSide.find(valueRoot, column);
+            case KEY -> keySide.find(keyRoot, ofKey++);
+            case VALUE -> valueSide.find(valueRoot, ofValue++);
           };
       if (found != null) {
         DataType type = Values.typeOf(column, found);

@@ -13,6 +13,14 @@ public interface RecordFormat {
   /** What {@link #field} returns when the record has no such field. */
   Object MISSING = new Object();
 
+  /** Reads one field. Immutable, since threads share it with no lock. */
+  interface Accessor {
+    /**
+     * What {@link #field} would give for this record, or {@link #MISSING} if its schema differs.
+     */
+    @Nullable Object read(Object record);
+  }
+
   /** Whether the other methods take objects of this class. Asked once per class. */
   boolean handles(Class<?> type);
 
@@ -29,6 +37,14 @@ public interface RecordFormat {
    * {@link #MISSING}.
    */
   @Nullable Object field(Object record, String name);
+
+  /**
+   * A short cut to one field in records of this one's class, none of which may be a wrapper; null
+   * if there is no short cut. The name is one of {@link #fieldNames}.
+   */
+  default @Nullable Accessor accessor(Object record, String name) {
+    return null;
+  }
 
   /**
    * The record's struct type if a schema or a class gives it; null to have it inferred from the

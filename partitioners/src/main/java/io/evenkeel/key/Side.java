@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.key.Column.Source;
 import io.evenkeel.key.internals.ColumnDeserializer;
+import io.evenkeel.key.internals.FieldPath;
 import io.evenkeel.key.internals.JsonRecords;
 import io.evenkeel.key.internals.Records;
 import io.evenkeel.key.internals.Serialized;
@@ -24,6 +25,7 @@ final class Side {
 
   private final String name;
   private final List<Column> columns;
+  private final FieldPath[] paths;
   private final @Nullable Deserializer<?> deserializer;
 
   /** Whether there is one column, which the record key itself may fill. */
@@ -35,6 +37,7 @@ final class Side {
   Side(KeySpec spec, Source source, @Nullable Deserializer<?> deserializer) {
     this.name = source.name().toLowerCase(Locale.ROOT);
     this.columns = spec.columns().stream().filter(column -> column.source() == source).toList();
+    this.paths = columns.stream().map(FieldPath::new).toArray(FieldPath[]::new);
     this.deserializer =
         deserializer instanceof ColumnDeserializer narrowing
             ? narrowing.forColumns(columns)
@@ -46,7 +49,7 @@ final class Side {
   }
 
   boolean isUnused() {
-    return columns.isEmpty();
+    return paths.length == 0;
   }
 
   /** The object in which the columns are to be found. */
@@ -54,19 +57,28 @@ final class Side {
     if (isUnused()) {
       return null;
     }
-    Object root = Records.unwrap(object);
+    Object root = unwrap(object);
     byte[] bytes = Serialized.bytesOf(root, object == root ? serialized : null);
     if (bytes != null) {
       if (deserializer == null) {
         return fromBytes(bytes);
       }
-      root = Records.unwrap(deserialize(deserializer, topic, bytes));
+      root = unwrap(deserialize(deserializer, topic, bytes));
     }
     return root instanceof String text ? fromText(text) : root;
   }
 
-  @Nullable Object find(@Nullable Object root, Column column) {
-    return lone && root != null && !Records.hasFields(root) ? root : Records.follow(root, column);
+  /** The value of one of this side's columns, counted from 0. */
+  @Nullable Object find(@Nullable Object root, int index) {
+    FieldPath path = paths[index];
+    if (root == null || (lone && !path.knowsAsRecord(root) && !Records.hasFields(root))) {
+      return root;
+    }
+    return path.follow(root);
+  }
+
+  private @Nullable Object unwrap(@Nullable Object object) {
+    return object != null && paths[0].knowsAsRecord(object) ? object : Records.unwrap(object);
   }
 
   private @Nullable Object fromText(String text) {

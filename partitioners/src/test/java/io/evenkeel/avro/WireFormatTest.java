@@ -95,6 +95,9 @@ class WireFormatTest {
           'string'                        | 00 00000008 f0ffffff0e | truncated
           'string'                        | 00 00000009 00         | does not have schema id 9
           {'type':'array','items':'null'} | 00 00000008 f0ffffff0e | it claims
+          'int'                           | 00 00000008 8080808010 | is not an int
+          'long'                          | 00 00000008 ffffffffffffffffffff01 | too long
+          'double'                        | 00 00000008 00000000   | truncated
           ['null','int']                  | 00 00000008 08         | does not fit schema id 8
           {'type':'nonsense'}             | 00 00000008 00         | is not valid Avro
           """)
@@ -103,6 +106,13 @@ class WireFormatTest {
     assertThatThrownBy(() -> reader().deserialize("t", hex(frame)))
         .isInstanceOf(SerializationException.class)
         .hasMessageContaining(message);
+  }
+
+  @Test
+  void arrayBlocksThatGiveTheirSizeAreRead() {
+    registry.on(FETCH, schema(Avros.schema("{'type':'array','items':'int'}")));
+    assertThat(reader().deserialize("t", hex("00 00000008 03 04 02 04 02 06 00")))
+        .hasToString("[1, 2, 3]");
   }
 
   @Test

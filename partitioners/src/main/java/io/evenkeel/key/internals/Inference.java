@@ -37,6 +37,11 @@ final class Inference {
     DataType fixed = fixedWidthType(value);
     if (fixed != null) {
       return fixed;
+    }
+    RecordFormat format = Records.formatOf(value);
+    DataType known = format == null ? null : format.typeOf(value);
+    if (known != null) {
+      return known;
     } else if (value instanceof UUID) {
       return DataType.UUID;
     } else if (value instanceof BigDecimal) {
@@ -102,10 +107,6 @@ final class Inference {
     RecordFormat format = Records.formatOf(record);
     if (format == null) {
       throw cannotType(column, record, "no one Spark type matches it" + notByHashCode(record));
-    }
-    DataType known = format.typeOf(record);
-    if (known != null) {
-      return known;
     }
     if (record instanceof Map<?, ?>
         || record instanceof Json.Members

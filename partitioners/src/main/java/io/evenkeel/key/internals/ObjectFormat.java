@@ -33,17 +33,17 @@ final class ObjectFormat implements RecordFormat {
           Json.Text.class,
           Cells.Text.class);
 
-  private interface Accessor {
+  private interface Getter {
     @Nullable Object get(Object target) throws ReflectiveOperationException;
   }
 
   private final Class<?> owner;
-  private final Map<String, Accessor> accessors;
+  private final Map<String, Getter> getters;
   private final @Nullable DataType type;
 
-  private ObjectFormat(Class<?> owner, Map<String, Accessor> accessors) {
+  private ObjectFormat(Class<?> owner, Map<String, Getter> getters) {
     this.owner = owner;
-    this.accessors = accessors;
+    this.getters = getters;
     this.type = DeclaredTypes.of(owner);
   }
 
@@ -68,14 +68,24 @@ final class ObjectFormat implements RecordFormat {
 
   @Override
   public List<String> fieldNames(Object record) {
-    return List.copyOf(accessors.keySet());
+    return List.copyOf(getters.keySet());
   }
 
   @Override
   public @Nullable Object field(Object record, String name) {
-    Accessor accessor = accessors.get(name);
+    Getter getter = getters.get(name);
+    return getter == null ? MISSING : get(getter, record, name);
+  }
+
+  @Override
+  public @Nullable Accessor accessor(Object example, String name) {
+    Getter getter = getters.get(name);
+    return getter == null ? null : record -> get(getter, record, name);
+  }
+
+  private @Nullable Object get(Getter getter, Object record, String name) {
     try {
-      return accessor == null ? MISSING : accessor.get(record);
+      return getter.get(record);
     } catch (ReflectiveOperationException e) {
       Throwable cause = e.getCause() == null ? e : e.getCause();
       throw new KeyException("Cannot read %s of %s: %s".formatted(name, owner.getName(), cause), e);
@@ -87,20 +97,20 @@ final class ObjectFormat implements RecordFormat {
     return type;
   }
 
-  private static Map<String, Accessor> components(Class<?> type) {
-    Map<String, Accessor> accessors = new LinkedHashMap<>();
+  private static Map<String, Getter> components(Class<?> type) {
+    Map<String, Getter> getters = new LinkedHashMap<>();
     for (RecordComponent component : type.getRecordComponents()) {
-      accessors.put(component.getName(), calling(component.getAccessor()));
+      getters.put(component.getName(), calling(component.getAccessor()));
     }
-    return accessors;
+    return getters;
   }
 
-  private static Map<String, Accessor> bean(Class<?> type) {
-    Map<String, Accessor> accessors = new TreeMap<>();
+  private static Map<String, Getter> bean(Class<?> type) {
+    Map<String, Getter> getters = new TreeMap<>();
     for (Field field : type.getFields()) {
       if (!Modifier.isStatic(field.getModifiers())) {
         field.trySetAccessible();
-        accessors.put(field.getName(), field::get);
+        getters.put(field.getName(), field::get);
       }
     }
     for (Method method : type.getMethods()) {
@@ -109,14 +119,14 @@ final class ObjectFormat implements RecordFormat {
           && method.getParameterCount() == 0
           && method.getDeclaringClass() != Object.class
           && !Modifier.isStatic(method.getModifiers())) {
-        accessors.put(
+        getters.put(
             Character.toLowerCase(name.group(1).charAt(0)) + name.group(2), calling(method));
       }
     }
-    return new LinkedHashMap<>(accessors);
+    return new LinkedHashMap<>(getters);
   }
 
-  private static Accessor calling(Method method) {
+  private static Getter calling(Method method) {
     method.trySetAccessible();
     return method::invoke;
   }

@@ -55,14 +55,14 @@ public final class Records {
     return formatOf(object) != null;
   }
 
-  /** The unwrapped value at the end of the column's path, or null if anything on the way is. */
-  public static @Nullable Object follow(@Nullable Object root, Column column) {
-    if (root instanceof Key && !column.path().isEmpty()) {
+  /** The unwrapped value at the end of the column's path, of which some steps are behind. */
+  static @Nullable Object follow(@Nullable Object root, Column column, int taken) {
+    if (root instanceof Key && taken == 0 && !column.path().isEmpty()) {
       return field(root, KeyFormat.nameOf(column), column);
     }
     Object at = root;
     List<String> path = column.path();
-    for (int i = 0; i < path.size() && at != null; i++) {
+    for (int i = taken; i < path.size() && at != null; i++) {
       at = field(at, path.get(i), column);
     }
     return at;
@@ -82,6 +82,10 @@ public final class Records {
           "Column %s expects a record with the field %s, but found %s. Change the key spec."
               .formatted(column.name(), name, Values.describe(record)));
     }
+    return field(format, record, name, column);
+  }
+
+  static @Nullable Object field(RecordFormat format, Object record, String name, Column column) {
     Object value = format.field(record, name);
     if (value == RecordFormat.MISSING) {
       List<String> names = format.fieldNames(record);

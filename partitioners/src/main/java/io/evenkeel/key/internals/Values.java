@@ -6,12 +6,14 @@ import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.DataType.Kind;
 import io.evenkeel.key.KeyException;
+import io.evenkeel.key.RecordFormat;
 import io.evenkeel.key.TypedValue;
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -44,13 +46,23 @@ public final class Values {
   public static Object store(Column column, DataType type, Object value) {
     if (value instanceof TypedValue typed) {
       return storeTyped(column, type, typed);
-    } else if (value instanceof Json.Text text) {
+    } else if (value instanceof String && type.kind() == Kind.STRING) {
+      return value;
+    } else if (type.isFixedWidth() && (value instanceof Number || value instanceof Instant)) {
+      return FixedWidth.bits(column, type, value);
+    }
+    return convert(column, type, value);
+  }
+
+  /** Kept apart from the common cases, so that those are small enough to inline. */
+  private static Object convert(Column column, DataType type, Object value) {
+    if (value instanceof Json.Text text) {
       return store(column, type, fromJson(column, type, text.text()));
     } else if (value instanceof Cells.Text cell) {
       return store(column, type, Cells.parse(column, type, cell.text()));
     } else if (value instanceof Json.Numeral number && isNumeric(type)) {
       return store(column, type, Cells.parse(column, type, number.text()));
-    } else if (value instanceof CharSequence text && isWrittenAsText(type)) {
+    } else if (isWrittenAsText(type) && value instanceof CharSequence text) {
       return store(column, type, Cells.parse(column, type, text.toString()));
     } else if (type.isFixedWidth()) {
       return FixedWidth.bits(column, type, value);
@@ -256,13 +268,14 @@ public final class Values {
   }
 
   private static @Nullable Object struct(Column column, DataType type, Object value) {
-    if (!Records.hasFields(value)) {
+    RecordFormat format = Records.formatOf(value);
+    if (format == null) {
       return null;
     }
     @Nullable Object[] stored = new Object[type.fields().size()];
     for (int i = 0; i < stored.length; i++) {
       DataType.Field field = type.fields().get(i);
-      Object part = Records.field(value, field.name(), column);
+      Object part = Records.field(format, value, field.name(), column);
       stored[i] = part == null ? null : store(column, field.type(), part);
     }
     return stored;
