@@ -235,18 +235,12 @@
 
   <profiles>
     <!-- Adds Confluent's own serde, which is not on Maven Central, and has the tests that name a
-         serde by its class use that one. -->
+         serde by its class use that one. Confluent's repository must be in your settings.xml. -->
     <profile>
       <id>confluent</id>
       <properties>
         <confluent.version>8.3.1</confluent.version>
       </properties>
-      <repositories>
-        <repository>
-          <id>confluent</id>
-          <url>https://packages.confluent.io/maven/</url>
-        </repository>
-      </repositories>
       <dependencies>
         <dependency>
           <groupId>io.confluent</groupId>
