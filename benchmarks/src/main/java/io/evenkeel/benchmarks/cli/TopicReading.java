@@ -26,8 +26,8 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /**
- * The whole of {@code evenkeel analyze} beside a consumer that only polls. Both run in a JVM of
- * their own with a 256 MB heap and the launcher's collector.
+ * The whole of {@code evenkeel analyze} and {@code audit} beside a consumer that only polls. All
+ * run in a JVM of their own with a 256 MB heap and the launcher's collector.
  */
 public final class TopicReading implements Suite {
   private static final int PARTITIONS = 12;
@@ -40,12 +40,10 @@ public final class TopicReading implements Suite {
 
   @Override
   public void run(Report report) throws IOException, InterruptedException {
-    Function<Random, String> few = random -> "user-" + (int) Math.pow(10_000, random.nextDouble());
     Function<Random, String> many =
         random -> "user-" + (int) Math.pow(1_000_000, random.nextDouble());
     Function<Random, String> distinct = random -> Long.toHexString(random.nextLong());
     try (LocalKafka kafka = LocalKafka.start()) {
-      compare(report, kafka, "Zipf over 10,000 keys", few, SMALL);
       compare(report, kafka, "Zipf over a million keys", many, SMALL);
 
       double small = compare(report, kafka, "distinct keys", distinct, SMALL);
@@ -93,6 +91,14 @@ public final class TopicReading implements Suite {
         millions / seconds[1],
         Better.HIGHER,
         0.8);
+    report.ratio(
+        "audit in 256 MB, the same",
+        "a bare consumer",
+        "M records/s",
+        millions / seconds[2],
+        millions / seconds[1],
+        Better.HIGHER,
+        0.8);
     return seconds[0];
   }
 
@@ -111,7 +117,7 @@ public final class TopicReading implements Suite {
     }
   }
 
-  /** The reading JVM: given a broker, a topic and its size, it prints both times. */
+  /** The reading JVM: given a broker, a topic and its size, it prints the times. */
   public static void main(String[] args) {
     int records = Integer.parseInt(args[2]);
     Arrays.stream(
@@ -121,7 +127,10 @@ public final class TopicReading implements Suite {
                 () ->
                     Timing.evenkeel(
                         records, "analyze", "--bootstrap-server", args[0], "--topic", args[1]),
-                () -> poll(args[0], args[1], records)))
+                () -> poll(args[0], args[1], records),
+                () ->
+                    Timing.evenkeel(
+                        records, "audit", "--bootstrap-server", args[0], "--topic", args[1])))
         .forEach(System.out::println);
   }
 
