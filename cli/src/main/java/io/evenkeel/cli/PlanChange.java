@@ -17,7 +17,8 @@ import org.apache.kafka.common.KafkaException;
 /** What it would do to a topic's traffic to replace one plan by another. */
 record PlanChange(String target, Plan before, Plan after) {
   static final String HELP =
-      "What would move is measured on the target's newest million records, or on --topic or --file.";
+      "What would move is measured on the target's newest million records, or "
+          + "on --topic or --file.";
 
   private static final long RECORDS = 1_000_000;
 

@@ -50,7 +50,8 @@ final class PlanCommand implements Runnable {
       names = "--from",
       paramLabel = "PLAN",
       description =
-          "A plan file to start from, moving as little as balance needs. It gives the defaults for --by, --key and --hash.")
+          "A plan file to start from, moving as little as balance needs. It gives "
+              + "the defaults for --by, --key and --hash.")
   @Nullable Path previousFile;
 
   @ArgGroup(validate = false, heading = StrategyOptions.HEADING)

@@ -19,7 +19,8 @@ class ArchiveIT {
     Run.inShell(
             folder,
             Map.of("ARCHIVE", archive),
-            "mkdir 'a b' && tar xzf \"$ARCHIVE\" -C 'a b' && ln -s 'a b/evenkeel/bin/evenkeel' evenkeel")
+            "mkdir 'a b' && tar xzf \"$ARCHIVE\" -C 'a b' && ln -s 'a "
+                + "b/evenkeel/bin/evenkeel' evenkeel")
         .expect(0);
   }
 

@@ -61,7 +61,9 @@ final class Diagnosis {
                   .formatted(ratio(measure.skew())));
       case NO_KEYS ->
           say(
-              "%s of the %s have no key, so the producer places them, a batch at a time and by how fast each broker is. No plan helps, unless --key names a field of the value to place them by."
+              ("%s of the %s have no key, so the producer places them, a batch at a time"
+                      + " and by how fast each broker is. No plan helps, unless --key names a "
+                      + "field of the value to place them by.")
                   .formatted(
                       Text.percent(measure.share(keys.keyless(measure.weight))), measure.name()));
       case COLLAPSED_HASH, WRITER -> blameWriter(cause);
@@ -133,7 +135,8 @@ final class Diagnosis {
   private void blameHotKey() {
     HeavyKey top = measure.heaviest.get(0);
     say(
-        "The key “%s” has %s of the %s, and a partition's fair share is %s. While it stays whole, skew is at least %s."
+        ("The key “%s” has %s of the %s, and a partition's fair share is %s. While"
+                + " it stays whole, skew is at least %s.")
             .formatted(
                 KeyText.shown(top.key()),
                 Text.percent(measure.share(Measure.estimate(top))),
@@ -161,7 +164,9 @@ final class Diagnosis {
               .formatted(ratio(whole.skew(measure))));
     } else {
       say(
-          "Spreading gives %s, but a spread key loses its order. To keep order, spread by a --sub-key, or use --hot-keys isolate so that a hot key delays no other."
+          ("Spreading gives %s, but a spread key loses its order. To keep order, "
+                  + "spread by a --sub-key, or use --hot-keys isolate so that a hot key "
+                  + "delays no other.")
               .formatted(ratio(spread.skew(measure))));
     }
     next = commands.plan() + " " + (wholeWillDo ? whole : spread).options() + " --out plan.json";

@@ -76,7 +76,8 @@ public final class HtmlReport {
     add("<section><h2>Skew %s by %s</h2>", Text.ratio(measure.skew()), measure.name());
     add("<p class=soft>%s. The dashed line is the mean.</p>", analysis.placement());
     add(
-        "<svg viewBox='0 0 %d %d' role=img aria-label='%s in each partition' style='max-height:20rem'>",
+        "<svg viewBox='0 0 %d %d' role=img aria-label='%s in each partition' "
+            + "style='max-height:20rem'>",
         CHART_WIDTH + 8, base + 20, measure.name());
     level("", CHART_TOP, measure.format(measure.largest()));
     level("", base, "0");
@@ -85,7 +86,8 @@ public final class HtmlReport {
       // A bar that is too thin to see is widened if it is one of those that matter.
       boolean over = load > BarChart.OVERLOADED * mean;
       add(
-          "<rect class='%s' x='%.2f' y='%.2f' width='%.2f' height='%.2f'><title>Partition %d: %s</title></rect>",
+          "<rect class='%s' x='%.2f' y='%.2f' width='%.2f' "
+              + "height='%.2f'><title>Partition %d: %s</title></rect>",
           over ? "over" : "",
           CHART_LEFT + step * (p + 0.1),
           base - load * scale,

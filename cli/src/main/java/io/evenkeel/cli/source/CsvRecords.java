@@ -114,7 +114,8 @@ final class CsvRecords {
   void refuseTotal(boolean lastIsCalledTotal, boolean lastHasGaps) {
     if (lastIsCalledTotal ? lastHasGaps || lastIsSum : lastIsKeyless && lastIsSum) {
       throw new IllegalArgumentException(
-          "Line %d, the last, looks like a row of totals. Remove it or, if it is a record, move it up."
+          ("Line %d, the last, looks like a row of totals. Remove it or, if it is a "
+                  + "record, move it up.")
               .formatted(lastLine));
     }
   }

@@ -144,7 +144,8 @@ public final class CsvSource implements KeySource {
     String problem = cause.getMessage();
     if (cause instanceof CharacterCodingException) {
       problem =
-          "This is not %s text%s. Save it as UTF-8 CSV, or add --encoding, such as UTF-16 or windows-1252."
+          ("This is not %s text%s. Save it as UTF-8 CSV, or add --encoding, such as "
+                  + "UTF-16 or windows-1252.")
               .formatted(format.encoding(), where);
     } else if (cause instanceof IOException) {
       problem =
