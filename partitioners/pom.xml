@@ -200,6 +200,19 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
+            <id>oldest-avro</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${skipTests}</skip>
+              <artifact>org.apache.avro:avro:1.11.4</artifact>
+              <outputDirectory>${project.build.directory}/oldest-avro</outputDirectory>
+              <stripVersion>true</stripVersion>
+            </configuration>
+          </execution>
+          <execution>
             <id>apicurio</id>
             <phase>pre-integration-test</phase>
             <goals>
@@ -226,6 +239,7 @@
         <configuration>
           <systemPropertyVariables>
             <all.jar>${project.build.directory}/${project.build.finalName}-all.jar</all.jar>
+            <oldest.avro.jar>${project.build.directory}/oldest-avro/avro.jar</oldest.avro.jar>
             <apicurio.jar>${project.build.directory}/apicurio/apicurio-registry-app-${apicurio.version}-runner.jar</apicurio.jar>
           </systemPropertyVariables>
         </configuration>

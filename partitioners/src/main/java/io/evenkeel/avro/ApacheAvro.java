@@ -224,8 +224,7 @@ final class ApacheAvro extends AvroLibrary {
     data.addLogicalTypeConversion(new TimeConversions.LocalTimestampMillisConversion());
     data.addLogicalTypeConversion(new TimeConversions.LocalTimestampMicrosConversion());
     try {
-      data.addLogicalTypeConversion(new TimeConversions.TimestampNanosConversion());
-      data.addLogicalTypeConversion(new TimeConversions.LocalTimestampNanosConversion());
+      Nanos.addTo(data);
     } catch (NoClassDefFoundError beforeAvro112) {
       // Such fields stay plain longs.
     }
@@ -241,6 +240,14 @@ final class ApacheAvro extends AvroLibrary {
     } catch (RuntimeException e) {
       throw new SerializationException(
           "Schema " + schema.id() + " is not valid Avro: " + e.getMessage(), e);
+    }
+  }
+
+  /** Apart, because the JVM will not link a class that mentions conversions which are absent. */
+  private static final class Nanos {
+    static void addTo(GenericData data) {
+      data.addLogicalTypeConversion(new TimeConversions.TimestampNanosConversion());
+      data.addLogicalTypeConversion(new TimeConversions.LocalTimestampNanosConversion());
     }
   }
 }

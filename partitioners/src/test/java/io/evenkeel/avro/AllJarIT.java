@@ -23,6 +23,8 @@ import org.apache.avro.generic.GenericRecord;
 import org.apache.kafka.common.config.ConfigException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs a small application from the packaged jars, with and without an Avro of its own. */
 class AllJarIT {
@@ -90,8 +92,13 @@ class AllJarIT {
         .contains("class io.evenkeel.shaded.avro.generic");
   }
 
-  @Test
-  void anApplicationsOwnRecordsAreTakenAndGiven() throws Exception {
+  static List<String> avros() {
+    return List.of("org.apache.avro.Schema", System.getProperty("oldest.avro.jar"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("avros")
+  void anApplicationsOwnRecordsAreTakenAndGiven(String avro) throws Exception {
     List<String> output =
         run(
             AvroApplication.class,
@@ -99,7 +106,7 @@ class AllJarIT {
             KAFKA,
             SLF4J,
             JACKSON,
-            "org.apache.avro.Schema",
+            avro,
             "com.fasterxml.jackson.databind.JsonNode",
             "com.fasterxml.jackson.annotation.JsonValue");
 
@@ -127,11 +134,11 @@ class AllJarIT {
     }
   }
 
-  /** Each library is named by one of its classes. */
+  /** Each library is named by its jar, or by one of its classes. */
   private List<String> run(Class<?> application, String jar, String... libraries) throws Exception {
     List<String> classPath = new ArrayList<>(List.of(jar, locationOf(application)));
     for (String library : libraries) {
-      classPath.add(locationOf(Class.forName(library)));
+      classPath.add(library.endsWith(".jar") ? library : locationOf(Class.forName(library)));
     }
     byte[] frame =
         AvroSerde.forKeys(registry.serdeConfig())
