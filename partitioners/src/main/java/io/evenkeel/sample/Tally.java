@@ -5,20 +5,22 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/** Exact weights of the latest distinct keys: a hash table over one array of their bytes. */
+/** Exact weights of under 2^20 distinct keys: a hash table over one array of their bytes. */
 final class Tally {
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
   private static final long SCRAMBLE = 0x9E3779B97F4A7C15L;
   private static final int INITIAL_KEYS = 16;
+  private static final int BUCKETS_PER_KEY = 4;
+  private static final int INDEX_MASK = (1 << 20) - 1;
 
   // Always has a word to spare, so that a word can be read at any key's last byte.
   private byte[] keys = new byte[INITIAL_KEYS * Long.BYTES];
   private int[] ends = new int[INITIAL_KEYS + 1];
   private long[] weights = new long[2 * INITIAL_KEYS];
   private int[] slots = new int[INITIAL_KEYS];
-  // Each bucket holds a key's hash above its index plus one.
-  private long[] buckets = new long[2 * INITIAL_KEYS];
+  // Each bucket holds the top of a key's hash above its index plus one.
+  private int[] buckets = new int[BUCKETS_PER_KEY * INITIAL_KEYS];
   private int size;
   private int missedHash;
   private int missedBucket;
@@ -39,12 +41,12 @@ final class Tally {
     if (size == slots.length) {
       grow();
     }
-    int hash = hash(key, length);
+    int hash = hash(key, 0, length);
     int mask = buckets.length - 1;
     int bucket = hash & mask;
-    for (long found = buckets[bucket]; found != 0; found = buckets[bucket]) {
-      int index = (int) found - 1;
-      if ((int) (found >>> Integer.SIZE) == hash && matches(index, key, length)) {
+    for (int found = buckets[bucket]; found != 0; found = buckets[bucket]) {
+      int index = (found & INDEX_MASK) - 1;
+      if (((found ^ hash) & ~INDEX_MASK) == 0 && matches(index, key, length)) {
         weights[2 * index] += records;
         weights[2 * index + 1] += bytes;
         return true;
@@ -67,7 +69,7 @@ final class Tally {
     slots[size] = slot;
     weights[2 * size] = records;
     weights[2 * size + 1] = bytes;
-    buckets[missedBucket] = (long) missedHash << Integer.SIZE | ++size;
+    buckets[missedBucket] = (missedHash & ~INDEX_MASK) | ++size;
   }
 
   /** Adds each key's records and bytes to its slot's pair. */
@@ -97,13 +99,13 @@ final class Tally {
     return at < end ? (long) LONGS.get(keys, at) >>> spare << spare : 0;
   }
 
-  private static int hash(byte[] key, int length) {
+  private static int hash(byte[] key, int from, int length) {
     long hash = length;
     int at = 0;
     for (; at < length - Long.BYTES; at += Long.BYTES) {
-      hash = Long.rotateLeft((hash ^ (long) LONGS.get(key, at)) * SCRAMBLE, Integer.SIZE);
+      hash = Long.rotateLeft((hash ^ (long) LONGS.get(key, from + at)) * SCRAMBLE, Integer.SIZE);
     }
-    hash = (hash ^ lastWord(key, 0, length)) * SCRAMBLE;
+    hash = (hash ^ lastWord(key, from, length)) * SCRAMBLE;
     return (int) (((hash ^ (hash >>> Integer.SIZE)) * SCRAMBLE) >>> Integer.SIZE);
   }
 
@@ -130,17 +132,15 @@ final class Tally {
     ends = Arrays.copyOf(ends, capacity + 1);
     weights = Arrays.copyOf(weights, 2 * capacity);
     slots = Arrays.copyOf(slots, capacity);
-    long[] old = buckets;
-    buckets = new long[2 * capacity];
+    buckets = new int[BUCKETS_PER_KEY * capacity];
     int mask = buckets.length - 1;
-    for (long entry : old) {
-      if (entry != 0) {
-        int bucket = (int) (entry >>> Integer.SIZE) & mask;
-        while (buckets[bucket] != 0) {
-          bucket = (bucket + 1) & mask;
-        }
-        buckets[bucket] = entry;
+    for (int i = 0; i < size; i++) {
+      int hash = hash(keys, ends[i], ends[i + 1] - ends[i]);
+      int bucket = hash & mask;
+      while (buckets[bucket] != 0) {
+        bucket = (bucket + 1) & mask;
       }
+      buckets[bucket] = (hash & ~INDEX_MASK) | (i + 1);
     }
   }
 }
