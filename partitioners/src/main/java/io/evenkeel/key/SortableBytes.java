@@ -114,24 +114,31 @@ public final class SortableBytes {
   }
 
   private void putEscaped(byte[] value) {
-    reserve(value.length + 2);
-    int zeros = 0;
-    for (byte b : value) {
-      zeros += ((b & 0xFF) - 1) >>> 31;
+    reserve(2 * value.length + 2);
+    byte[] out = bytes;
+    int end = length;
+    int at = 0;
+    for (; at <= value.length - Long.BYTES; at += Long.BYTES, end += Long.BYTES) {
+      long word = (long) LONGS.get(value, at);
+      if (hasZeroByte(word)) {
+        break;
+      }
+      LONGS.set(out, end, word);
     }
-    if (zeros == 0) {
-      System.arraycopy(value, 0, bytes, length, value.length);
-      length += value.length;
-    } else {
-      for (byte b : value) {
-        put(b);
-        if (b == 0) {
-          put((byte) 0xFF);
-        }
+    for (; at < value.length; at++) {
+      out[end++] = value[at];
+      if (value[at] == 0) {
+        out[end++] = (byte) 0xFF;
       }
     }
-    put(LOW);
-    put(LOW);
+    out[end] = LOW;
+    out[end + 1] = LOW;
+    length = end + 2;
+  }
+
+  /** Only a byte that is zero borrows from its own top bit when one is taken from each. */
+  private static boolean hasZeroByte(long word) {
+    return ((word - 0x0101010101010101L) & ~word & 0x8080808080808080L) != 0;
   }
 
   private void putLong(long value) {

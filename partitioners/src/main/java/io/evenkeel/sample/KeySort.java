@@ -8,8 +8,8 @@ import java.util.Deque;
  * Sorts a {@link Tally}'s keys as numbers, which is several times faster than comparing them.
  *
  * <p>Past what a range of keys has in common, the next four bytes of each go above its index in one
- * long. Those longs are sorted, and the keys that tie become a range of their own. The keys must be
- * distinct, and none the start of another.
+ * long. Those longs are sorted, and the keys that tie become a range of their own. No key may be
+ * the start of another.
  */
 final class KeySort {
   private static final int RADIX_FROM = 256;
@@ -33,7 +33,10 @@ final class KeySort {
     Arrays.setAll(items, i -> i);
   }
 
-  /** The keys' indexes in the keys' order. Key i runs from {@code ends[i]} to the next end. */
+  /**
+   * The keys' indexes in the keys' order, complemented where a key equals the one before. Key i
+   * runs from {@code ends[i]} to the next end.
+   */
   static int[] order(byte[] keys, int[] ends, int size) {
     KeySort sort = new KeySort(keys, ends, size);
     Deque<Range> ranges = new ArrayDeque<>();
@@ -44,12 +47,18 @@ final class KeySort {
       sort.refine(ranges.pop(), ranges);
     }
     int[] order = new int[size];
-    Arrays.setAll(order, sort::index);
+    Arrays.setAll(order, i -> sort.items[i] < 0 ? ~sort.index(i) : sort.index(i));
     return order;
   }
 
   private void refine(Range range, Deque<Range> ties) {
     int depth = firstDifference(range);
+    if (depth < 0) {
+      for (int i = range.from + 1; i < range.to; i++) {
+        items[i] |= Long.MIN_VALUE;
+      }
+      return;
+    }
     for (int i = range.from; i < range.to; i++) {
       items[i] = word(i, depth) >>> Integer.SIZE << INDEX_BITS | index(i);
     }
@@ -72,8 +81,10 @@ final class KeySort {
     }
   }
 
+  /** The first byte in which the keys differ; -1 if they are all one key. */
   private int firstDifference(Range range) {
-    for (int depth = range.depth; ; depth += Long.BYTES) {
+    int length = ends[index(range.from) + 1] - ends[index(range.from)];
+    for (int depth = range.depth; depth < length; depth += Long.BYTES) {
       long first = word(range.from, depth);
       long differing = 0;
       for (int i = range.from + 1; i < range.to; i++) {
@@ -83,6 +94,7 @@ final class KeySort {
         return depth + Long.numberOfLeadingZeros(differing) / Byte.SIZE;
       }
     }
+    return -1;
   }
 
   private static void distribute(long[] from, long[] to, Range range, int shift) {

@@ -287,8 +287,7 @@ public final class KeySummary {
       if (hash != null) {
         latest.addTo(slotWeights);
       }
-      earlier.add(latest.toRun());
-      latest.clear();
+      earlier.add(latest.drain(earlier.steps(latest.size(), latest.keyBytes())));
     }
     if (!latest.increase(buffer.array(), buffer.length(), records, bytes)) {
       int slot = hash == null ? 0 : hash.partition(key, slotCount());

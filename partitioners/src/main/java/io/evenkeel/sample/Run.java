@@ -128,39 +128,31 @@ final class Run {
     return merged;
   }
 
-  /** At most about twice that many keys: one each time a step of either weight has gone by. */
+  /** At most about twice that many keys. */
   Run prune(int target) {
-    long[] steps = new long[MEASURES];
+    long[] totals = new long[MEASURES];
     for (int i = 0; i < size * STRIDE; i++) {
-      steps[i % MEASURES] += weights[i];
+      totals[i % MEASURES] += weights[i];
     }
-    Arrays.setAll(steps, m -> steps[m] / target + 1);
+    Pruner pruner = new Pruner(target, totals[0], totals[1]);
+    for (int i = 0, at = 0; i < size; i++, at += STRIDE) {
+      pruner.pass(weights[at + MEASURES], weights[at + MEASURES + 1]);
+      pruner.offer(keys, ends, i, weights[at], weights[at + 1], i == size - 1);
+    }
+    return pruner.finish(errors[0], errors[1]);
+  }
 
-    Run pruned = new Run(target + target / 4, 0);
-    long[] gaps = new long[MEASURES];
-    long[] heaviestDropped = new long[MEASURES];
-    for (int i = 0; i < size; i++) {
-      boolean keep = i == 0 || i == size - 1;
-      for (int m = 0; m < MEASURES; m++) {
-        gaps[m] += weights[i * STRIDE + MEASURES + m];
-        keep |= gaps[m] + weights[i * STRIDE + m] >= steps[m];
-      }
-      if (keep) {
-        pruned.copy(this, i);
-      }
-      for (int m = 0; m < MEASURES; m++) {
-        long own = weights[i * STRIDE + m];
-        if (keep) {
-          pruned.weights[pruned.lastGap(m)] = gaps[m];
-          gaps[m] = 0;
-        } else {
-          gaps[m] += own;
-          heaviestDropped[m] = Math.max(heaviestDropped[m], own);
-        }
-      }
-    }
-    Arrays.setAll(pruned.errors, m -> errors[m] + heaviestDropped[m]);
-    return pruned;
+  /** Sets the gap of the last key, while the run is being built. */
+  void setGap(long records, long bytes) {
+    weights[lastGap(0)] = records;
+    weights[lastGap(1)] = bytes;
+  }
+
+  /** Sets the errors, which ends building the run. */
+  Run withErrors(long records, long bytes) {
+    errors[0] = records;
+    errors[1] = bytes;
+    return this;
   }
 
   void write(DataOutput out) throws IOException {

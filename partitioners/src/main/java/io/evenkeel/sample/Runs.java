@@ -46,10 +46,13 @@ final class Runs {
 
   /** The run, pruned if it has that many keys or too many bytes of them. */
   Run bounded(Run run, int limit) {
-    if (run.size() < limit && run.keyBytes() < MAX_KEY_BYTES) {
-      return run;
-    }
-    long affordable = (long) PRUNED_KEY_BYTES * run.size() / run.keyBytes();
-    return run.prune((int) Math.min(resolution, affordable));
+    return run.size() < limit && run.keyBytes() < MAX_KEY_BYTES
+        ? run
+        : run.prune(steps(run.size(), run.keyBytes()));
+  }
+
+  /** How many steps we can afford when pruning that many keys, of that many bytes in all. */
+  int steps(int keys, int keyBytes) {
+    return (int) Math.min(resolution, (long) PRUNED_KEY_BYTES * keys / keyBytes);
   }
 }

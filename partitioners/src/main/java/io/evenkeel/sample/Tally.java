@@ -5,12 +5,18 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/** Exact weights of under 2^20 distinct keys: a hash table over one array of their bytes. */
+/**
+ * Exact weights of the latest keys, fewer than 2^20: a hash table over one array of their bytes.
+ *
+ * <p>Where keys hardly repeat, looking them up costs more than it saves. The next batch is then
+ * only listed, and its repeats are found when it is sorted.
+ */
 final class Tally {
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
   private static final long SCRAMBLE = 0x9E3779B97F4A7C15L;
   private static final int INITIAL_KEYS = 16;
+  private static final double MOSTLY_DISTINCT = 0.8;
   private static final int BUCKETS_PER_KEY = 4;
   private static final int INDEX_MASK = (1 << 20) - 1;
 
@@ -22,6 +28,8 @@ final class Tally {
   // Each bucket holds the top of a key's hash above its index plus one.
   private int[] buckets = new int[BUCKETS_PER_KEY * INITIAL_KEYS];
   private int size;
+  private long added;
+  private boolean listing;
   private int missedHash;
   private int missedBucket;
 
@@ -40,6 +48,10 @@ final class Tally {
   boolean increase(byte[] key, int length, long records, long bytes) {
     if (size == slots.length) {
       grow();
+    }
+    added++;
+    if (listing) {
+      return false;
     }
     int hash = hash(key, 0, length);
     int mask = buckets.length - 1;
@@ -69,7 +81,10 @@ final class Tally {
     slots[size] = slot;
     weights[2 * size] = records;
     weights[2 * size + 1] = bytes;
-    buckets[missedBucket] = (missedHash & ~INDEX_MASK) | ++size;
+    size++;
+    if (!listing) {
+      buckets[missedBucket] = (missedHash & ~INDEX_MASK) | size;
+    }
   }
 
   /** Adds each key's records and bytes to its slot's pair. */
@@ -80,17 +95,45 @@ final class Tally {
     }
   }
 
+  /** All the keys, in order. */
   Run toRun() {
-    Run run = new Run(size, keyBytes());
-    for (int i : KeySort.order(keys, ends, size)) {
-      run.append(keys, ends[i], ends[i + 1], weights[2 * i], weights[2 * i + 1]);
+    return toRun(KeySort.order(keys, ends, size), Pruner.ALL);
+  }
+
+  /** Empties the tally into a run with that many steps. */
+  Run drain(int steps) {
+    int[] order = KeySort.order(keys, ends, size);
+    Run run = toRun(order, steps);
+    long distinct = Arrays.stream(order).filter(index -> index >= 0).count();
+    listing = distinct > added * MOSTLY_DISTINCT;
+    size = 0;
+    added = 0;
+    if (!listing) {
+      Arrays.fill(buckets, 0);
     }
     return run;
   }
 
-  void clear() {
-    size = 0;
-    Arrays.fill(buckets, 0);
+  private Run toRun(int[] order, int steps) {
+    long totalRecords = 0;
+    long totalBytes = 0;
+    for (int i = 0; i < size; i++) {
+      totalRecords += weights[2 * i];
+      totalBytes += weights[2 * i + 1];
+    }
+    Pruner pruner = new Pruner(steps, totalRecords, totalBytes);
+    int at = 0;
+    while (at < size) {
+      int index = order[at++];
+      long records = weights[2 * index];
+      long bytes = weights[2 * index + 1];
+      for (; at < size && order[at] < 0; at++) {
+        records += weights[2 * ~order[at]];
+        bytes += weights[2 * ~order[at] + 1];
+      }
+      pruner.offer(keys, ends, index, records, bytes, at == size);
+    }
+    return pruner.finish(0, 0);
   }
 
   /** Up to eight bytes from {@code at}, at the top of a long, with zeros after {@code end}. */

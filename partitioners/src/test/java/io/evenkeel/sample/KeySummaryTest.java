@@ -53,6 +53,17 @@ class KeySummaryTest {
   }
 
   @Test
+  void countsAKeyThatTurnsHotAfterALongRunOfDistinctOnes() {
+    KeySummary summary = HASH.newSummary();
+    for (int i = 0; i < 300_000; i++) {
+      summary.add(Key.of(TEXT, i >= 100_000 && i % 2 == 0 ? "hot" : "k" + i), 3);
+    }
+
+    assertThat(summary.heaviest(RECORDS, 1).get(0).atLeast()).isEqualTo(100_000);
+    assertThat(Arrays.stream(summary.loads(RANGE.plan(summary), BYTES)).sum()).isEqualTo(900_000);
+  }
+
+  @Test
   void predictsTheSkewThatRoutingGives() {
     KeySummary summary = ZIPF.summarize(HASH);
     for (Strategy strategy : List.of(HASH, RANGE)) {
