@@ -33,9 +33,8 @@ final class SkewJoin implements Example {
   @Override
   public void define(StreamsBuilder builder, ExampleContext context) {
     Strategy spread =
-        Strategy.hash(context.partitions(context.output()))
-            .withKey("key string")
-            .withHotKeys(HotKeys.SPREAD);
+        Strategy.hash(context.partitions(context.output())).withHotKeys(HotKeys.SPREAD);
+
     Plan plan = Pinning.pin(context.streamsConfig(), context.input(), spread);
 
     Serde<String> strings = Serdes.String();
