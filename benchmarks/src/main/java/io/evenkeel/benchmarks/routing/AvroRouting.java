@@ -69,7 +69,8 @@ public final class AvroRouting implements Suite {
       double[] times = Loops.time(loops);
       for (int i = 0; i < pairs.size(); i++) {
         Pair pair = pairs.get(i);
-        report.ratio(pair.what(), pair.peer(), "ns", times[2 * i], times[2 * i + 1], Better.LOWER, 0);
+        report.ratio(
+            pair.what(), pair.peer(), "ns", times[2 * i], times[2 * i + 1], Better.LOWER, 0);
       }
     }
   }
@@ -99,7 +100,8 @@ public final class AvroRouting implements Suite {
   private static GenericRecord decode(GenericDatumReader<GenericRecord> reader, byte[] frame) {
     int length = frame.length - FRAME_PREFIX;
     try {
-      return reader.read(null, DecoderFactory.get().binaryDecoder(frame, FRAME_PREFIX, length, null));
+      return reader.read(
+          null, DecoderFactory.get().binaryDecoder(frame, FRAME_PREFIX, length, null));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -69,7 +69,7 @@ final class Registry implements AutoCloseable {
     for (String subject : subjects) {
       // Only a subject that is marked as deleted can be deleted for good.
       if (!delete(subject) || !delete(subject + "?permanent=true")) {
-        screen.say("The registry did not delete the subject " + subject + "; please remove it.");
+        screen.say("If the registry has the subject " + subject + ", please remove it.");
       }
     }
   }
