@@ -2,7 +2,6 @@ package io.evenkeel.streams.sampling;
 
 import static org.apache.kafka.streams.processor.PunctuationType.WALL_CLOCK_TIME;
 
-import io.evenkeel.key.Key;
 import io.evenkeel.streams.internals.CommitSignal;
 import io.evenkeel.streams.internals.Frame;
 import java.time.Duration;
@@ -53,7 +52,6 @@ final class CountingProcessor<K, V> implements Processor<K, V, String, byte[]> {
   private KeyValueStore<String, byte[]> store;
   private CommitSignal signal;
   private Positions reported;
-  private KeyBatch batch;
   private Sample sample;
   private Source lastSource;
   private @Nullable Cancellable timer;
@@ -79,7 +77,6 @@ final class CountingProcessor<K, V> implements Processor<K, V, String, byte[]> {
     byte[] stored = store.get(POSITIONS);
     reported = stored == null ? Positions.NONE : Positions.read(Frame.read(stored));
     sample = new Sample(settings.strategy);
-    batch = new KeyBatch();
     sources.clear();
     lastSource = new Source("", -1);
     timer = null;
@@ -100,10 +97,7 @@ final class CountingProcessor<K, V> implements Processor<K, V, String, byte[]> {
       return;
     }
     try {
-      Key key = keys.read(topic, record.key(), record.value());
-      if (batch.add(key, keys.weigh(topic, record.key(), record.value()), topic, offset)) {
-        batch.drainTo(sample, task());
-      }
+      keys.count(topic, record.key(), record.value(), sample.summary());
     } catch (RuntimeException e) {
       sample.addMisfit(topic, task(), offset, e);
     }
@@ -133,14 +127,12 @@ final class CountingProcessor<K, V> implements Processor<K, V, String, byte[]> {
   private void endInterval() {
     Objects.requireNonNull(timer).cancel();
     timer = null;
-    batch.drainTo(sample, task());
     report();
   }
 
   private void reportBeforeCommit() {
     long now = context.currentSystemTimeMs();
     long gap = settings.interval.toMillis() / COMMIT_REPORTS_PER_INTERVAL;
-    batch.drainTo(sample, task());
     if (now >= nextCommitReport && !sample.isEmpty()) {
       nextCommitReport = Math.max(nextCommitReport, now - (COMMIT_REPORTS_AT_ONCE - 1) * gap) + gap;
       report();

@@ -1,7 +1,7 @@
 package io.evenkeel.streams.sampling;
 
-import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyReader;
+import io.evenkeel.sample.KeySummary;
 import io.evenkeel.sample.Weight;
 import io.evenkeel.streams.internals.Frame;
 import io.evenkeel.streams.internals.KeyBytes;
@@ -9,7 +9,7 @@ import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads records that come as objects, and serializes only what the strategy must see as bytes. */
+/** Counts records that come as objects, and serializes only what the strategy must see as bytes. */
 final class TypedKeys<K, V> {
   private final KeyReader reader;
   private final Serializer<K> keys;
@@ -27,19 +27,12 @@ final class TypedKeys<K, V> {
     this.weighsBytes = settings.strategy.weight() == Weight.BYTES;
   }
 
-  Key read(String source, @Nullable K key, @Nullable V value) {
-    byte[] keyBytes = key != null && readsBytes ? KeyBytes.hashed(keys, topic(source), key) : null;
-    return reader.read(source, key, keyBytes, value, null);
-  }
-
-  /** The record's size; 0 unless the strategy weighs bytes. */
-  long weigh(String source, @Nullable K key, @Nullable V value) {
-    return weighsBytes ? size(keys, topic(source), key) + size(values, topic(source), value) : 0;
-  }
-
-  /** A serializer that asks a registry writes by the topic's subject. */
-  private String topic(String source) {
-    return target == null ? source : target;
+  void count(String source, @Nullable K key, @Nullable V value, KeySummary summary) {
+    // A serializer that asks a registry writes by the topic's subject.
+    String topic = target == null ? source : target;
+    byte[] keyBytes = key != null && readsBytes ? KeyBytes.hashed(keys, topic, key) : null;
+    long bytes = weighsBytes ? size(keys, topic, key) + size(values, topic, value) : 0;
+    summary.add(reader.read(source, key, keyBytes, value, null), bytes);
   }
 
   private static <T> long size(Serializer<T> serializer, String topic, @Nullable T object) {
