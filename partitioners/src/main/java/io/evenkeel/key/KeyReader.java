@@ -1,7 +1,6 @@
 package io.evenkeel.key;
 
-import io.evenkeel.key.Column.Source;
-import io.evenkeel.key.internals.Serialized;
+import io.evenkeel.key.internals.ColumnFinder;
 import io.evenkeel.key.internals.Values;
 import org.jspecify.annotations.Nullable;
 
@@ -16,8 +15,8 @@ public final class KeyReader {
   private final Column[] columns;
   private final @Nullable DataType[] declared;
   private final boolean typed;
-  private final Side keySide;
-  private final Side valueSide;
+  private final boolean readsValue;
+  private final ColumnFinder finder;
 
   private KeyReader(KeySpec spec, Decoding decoding) {
     this.spec = spec;
@@ -27,8 +26,8 @@ public final class KeyReader {
       declared[i] = columns[i].type();
     }
     this.typed = spec.isTyped();
-    this.keySide = new Side(spec, Source.KEY, decoding.keyDeserializer());
-    this.valueSide = new Side(spec, Source.VALUE, decoding.valueDeserializer());
+    this.readsValue = spec.readsValue();
+    this.finder = new ColumnFinder(spec, decoding);
   }
 
   /** A reader of this spec's columns. */
@@ -50,21 +49,14 @@ public final class KeyReader {
       byte @Nullable [] keyBytes,
       @Nullable Object value,
       byte @Nullable [] valueBytes) {
-    Object keyRoot = keySide.root(topic, key, keyBytes);
-    Object valueRoot = valueSide.root(topic, value, valueBytes);
+    Object keyRoot = finder.keyRoot(topic, key, keyBytes);
+    Object valueRoot = finder.valueRoot(topic, value, valueBytes);
     @Nullable DataType[] types = typed ? declared : declared.clone();
     @Nullable Object[] values = new Object[columns.length];
     @Nullable Object[] originals = typed ? null : new Object[columns.length];
-    int ofKey = 0;
-    int ofValue = 0;
     for (int i = 0; i < columns.length; i++) {
       Column column = columns[i];
-      Object found =
-          switch (column.source()) {
-            case SERIALIZED_KEY -> keyBytes != null || key == null ? keyBytes : Serialized.of(key);
-            case KEY -> keySide.find(keyRoot, ofKey++);
-            case VALUE -> valueSide.find(valueRoot, ofValue++);
-          };
+      Object found = finder.find(i, keyRoot, valueRoot, key, keyBytes);
       if (found != null) {
         DataType type = Values.typeOf(column, found);
         values[i] = Values.store(column, type, found);
@@ -74,7 +66,6 @@ public final class KeyReader {
         }
       }
     }
-    return new Key(
-        spec, types, values, originals, key == null && keyBytes == null && valueSide.isUnused());
+    return new Key(spec, types, values, originals, key == null && keyBytes == null && !readsValue);
   }
 }

@@ -4,6 +4,7 @@ import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.Key;
+import io.evenkeel.key.internals.ColumnFinder;
 import io.evenkeel.key.internals.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -35,14 +36,29 @@ final class RangeRouter extends Router {
   /** Cuts {@code from} up to {@code to}, which agree in the columns before this one. */
   private record Branch(int from, int to, int column) {}
 
-  private record Node(DataType type, int ofNull, LongIndex numbers, BytesIndex bytes) {}
+  private record Node(DataType type, int ofNull, LongIndex numbers, BytesIndex strings) {
+    int find(long bits) {
+      return numbers.find(Values.rank(type, bits));
+    }
 
+    int find(@Nullable Object stored) {
+      if (stored instanceof Long bits) {
+        return find(bits.longValue());
+      }
+      return stored == null ? ofNull : strings.find(bytes(type, stored));
+    }
+  }
+
+  private final Column[] columns;
+  private final ColumnFinder finder;
   private final Node[] nodes;
   private final LongIndex firstNumbers;
   private final BytesIndex firstBytes;
 
   RangeRouter(Plan plan, Base.Range base, Decoding decoding) {
     super(plan, decoding);
+    columns = plan.keySpec().columns().toArray(Column[]::new);
+    finder = new ColumnFinder(plan.keySpec(), decoding);
     TreeSet<Key> distinct = new TreeSet<>(base.bounds());
     plan.rules().forEach(rule -> distinct.add(rule.key()));
     List<Key> cuts = List.copyOf(distinct);
@@ -61,7 +77,7 @@ final class RangeRouter extends Router {
     }
     nodes = built.toArray(Node[]::new);
     firstNumbers = nodes[0].numbers;
-    firstBytes = nodes[0].bytes;
+    firstBytes = nodes[0].strings;
   }
 
   @Override
@@ -83,12 +99,31 @@ final class RangeRouter extends Router {
   int target(Key key) {
     int outcome = FIRST_NODE;
     for (int column = 0; outcome >= FIRST_NODE; column++) {
-      Node node = nodes[outcome - FIRST_NODE];
-      Object stored = key.stored(column);
-      if (stored instanceof Long bits) {
-        outcome = node.numbers.find(Values.rank(node.type, bits));
+      outcome = nodes[outcome - FIRST_NODE].find(key.stored(column));
+    }
+    return outcome;
+  }
+
+  /** Makes no {@link Key}, but reads every column, so that one that does not fit is refused. */
+  @Override
+  int targetOfColumns(
+      String topic,
+      @Nullable Object key,
+      byte @Nullable [] keyBytes,
+      @Nullable Object value,
+      byte @Nullable [] valueBytes) {
+    Object keyRoot = finder.keyRoot(topic, key, keyBytes);
+    Object valueRoot = finder.valueRoot(topic, value, valueBytes);
+    int outcome = FIRST_NODE;
+    for (int i = 0; i < columns.length; i++) {
+      DataType type = Objects.requireNonNull(columns[i].type());
+      Object found = finder.find(i, keyRoot, valueRoot, key, keyBytes);
+      if (found != null && type.isFixedWidth()) {
+        long bits = Values.bits(columns[i], type, found);
+        outcome = outcome < FIRST_NODE ? outcome : nodes[outcome - FIRST_NODE].find(bits);
       } else {
-        outcome = stored == null ? node.ofNull : node.bytes.find(bytes(node.type, stored));
+        Object stored = found == null ? null : Values.store(columns[i], type, found);
+        outcome = outcome < FIRST_NODE ? outcome : nodes[outcome - FIRST_NODE].find(stored);
       }
     }
     return outcome;

@@ -132,6 +132,16 @@ public abstract sealed class Router permits HashRouter, RangeRouter {
 
   abstract int target(Key key);
 
+  /** The target of a record whose key is no plain scalar. */
+  int targetOfColumns(
+      String topic,
+      @Nullable Object key,
+      byte @Nullable [] keyBytes,
+      @Nullable Object value,
+      byte @Nullable [] valueBytes) {
+    return target(keys.read(topic, key, keyBytes, value, valueBytes));
+  }
+
   /** The target of the plan's rule at this index. */
   final int ruleTarget(int index) {
     return ruleTargets[index];
@@ -159,7 +169,7 @@ public abstract sealed class Router permits HashRouter, RangeRouter {
     } else if (key == null && keyBytes == null && noKey.isAbsent()) {
       return targetOrDeal(noKey);
     }
-    return targetOrDeal(keys.read(topic, key, keyBytes, value, valueBytes));
+    return targetOfColumns(topic, key, keyBytes, value, valueBytes);
   }
 
   private int targetOrDeal(Key key) {

@@ -28,6 +28,8 @@ public final class FixedWidth {
     try {
       if (value instanceof Long number && kind == Kind.BIGINT) {
         return number;
+      } else if (value instanceof Instant instant && kind == Kind.TIMESTAMP) {
+        return micros(instant.getEpochSecond(), instant.getNano());
       } else if (value instanceof Integer number && kind == Kind.INT) {
         return number;
       } else if (value instanceof Double number && kind == Kind.DOUBLE) {
@@ -68,8 +70,6 @@ public final class FixedWidth {
   private static long temporalBits(Column column, DataType type, Object value) {
     if (!type.equals(Inference.fixedWidthType(value))) {
       throw Values.mismatch(column, type, value);
-    } else if (value instanceof Instant instant) {
-      return micros(instant.getEpochSecond(), instant.getNano());
     } else if (value instanceof LocalDate date) {
       return Math.toIntExact(date.toEpochDay());
     } else if (value instanceof LocalDateTime local) {
@@ -85,7 +85,7 @@ public final class FixedWidth {
     } else if (value instanceof java.sql.Time) {
       throw Values.mismatch(column, type, value);
     }
-    return temporalBits(column, type, ((Date) value).toInstant());
+    return bits(column, type, ((Date) value).toInstant());
   }
 
   static boolean isInteger(Object value) {

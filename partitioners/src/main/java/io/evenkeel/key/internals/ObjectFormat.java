@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads one class of the user's: a Java record's components, or getters and public fields. */
 final class ObjectFormat implements RecordFormat {
   private static final Pattern GETTER = Pattern.compile("(?:get|is)(\\p{Lu})(.*)");
+  private static final Object[] NO_ARGUMENTS = {};
   private static final List<Class<?>> SCALARS =
       List.of(
           CharSequence.class,
@@ -128,6 +129,6 @@ final class ObjectFormat implements RecordFormat {
 
   private static Getter calling(Method method) {
     method.trySetAccessible();
-    return method::invoke;
+    return target -> method.invoke(target, NO_ARGUMENTS);
   }
 }

@@ -6,6 +6,7 @@ import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.RecordFormat;
 import io.evenkeel.key.TypedValue;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,7 @@ public final class Records {
         || object instanceof String
         || object instanceof byte[]
         || object instanceof Number
+        || object instanceof Instant
         || object instanceof TypedValue) {
       return object;
     } else if (object instanceof Optional<?> optional) {

@@ -54,6 +54,13 @@ public final class Values {
     return convert(column, type, value);
   }
 
+  /** As {@link #store} for a fixed-width type, without boxing the usual values. */
+  public static long bits(Column column, DataType type, Object value) {
+    return value instanceof Number || value instanceof Instant
+        ? FixedWidth.bits(column, type, value)
+        : (Long) store(column, type, value);
+  }
+
   /** Kept apart from the common cases, so that those are small enough to inline. */
   private static Object convert(Column column, DataType type, Object value) {
     if (value instanceof Json.Text text) {

@@ -1,13 +1,12 @@
-package io.evenkeel.key;
+package io.evenkeel.key.internals;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.evenkeel.key.Column;
 import io.evenkeel.key.Column.Source;
-import io.evenkeel.key.internals.ColumnDeserializer;
-import io.evenkeel.key.internals.FieldPath;
-import io.evenkeel.key.internals.JsonRecords;
-import io.evenkeel.key.internals.Records;
-import io.evenkeel.key.internals.Serialized;
+import io.evenkeel.key.DataType;
+import io.evenkeel.key.KeyException;
+import io.evenkeel.key.KeySpec;
 import java.io.InterruptedIOException;
 import java.net.SocketException;
 import java.net.UnknownHostException;
@@ -48,13 +47,9 @@ final class Side {
     this.namesFields = columns.stream().anyMatch(column -> !column.path().isEmpty());
   }
 
-  boolean isUnused() {
-    return paths.length == 0;
-  }
-
   /** The object in which the columns are to be found. */
   @Nullable Object root(String topic, @Nullable Object object, byte @Nullable [] serialized) {
-    if (isUnused()) {
+    if (paths.length == 0) {
       return null;
     }
     Object root = unwrap(object);
