@@ -11,7 +11,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -146,6 +148,9 @@ final class HashPlanner {
     double[] loads = new Packing(reserved.open(), preload, cap).pack(items);
 
     int[] slots = Arrays.stream(slotItems).mapToInt(slot -> slot.partition).toArray();
+    if (traffic.expectsNewKeys()) {
+      takeEmptySlotsAlong(slots);
+    }
     rehouseEmptySlots(slots);
     PriorityQueue<Integer> emptiestFirst = leastFirst(partition -> loads[partition]);
     List<Rule> rules = new ArrayList<>(reserved.rules());
@@ -197,6 +202,21 @@ final class HashPlanner {
       emptiestFirst.add(partition);
     }
     return placed;
+  }
+
+  /**
+   * A slot that a thin sample missed will have traffic too, so it goes where the slot before it in
+   * its partition goes. A partition that sheds its light keys then sheds the unseen ones as well.
+   */
+  private void takeEmptySlotsAlong(int[] slots) {
+    Map<Integer, Integer> lastMove = new HashMap<>();
+    for (int slot = 0; slot < slots.length; slot++) {
+      if (slotWeights[slot] > 0) {
+        lastMove.put(start[slot], slots[slot]);
+      } else {
+        slots[slot] = lastMove.getOrDefault(start[slot], start[slot]);
+      }
+    }
   }
 
   /** Slots where nothing was seen leave closed partitions too, for those with the fewest slots. */

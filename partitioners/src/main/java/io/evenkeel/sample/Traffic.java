@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 
 /** A summary's keys in order, weighed one way: what a planner reads. */
 final class Traffic {
@@ -90,6 +91,12 @@ final class Traffic {
 
   boolean isWellKnown(int index) {
     return run.own(index, Weight.RECORDS) >= MIN_RECORDS_TO_SPLIT;
+  }
+
+  /** Good and Turing's estimate: new keys will be as common as keys that were seen once. */
+  boolean expectsNewKeys() {
+    long once = IntStream.range(0, size()).filter(i -> run.own(i, Weight.RECORDS) == 1).count();
+    return once * 100 > summary.total(Weight.RECORDS);
   }
 
   /** The weight of records with no key, where they are dealt evenly; else 0. */

@@ -83,6 +83,17 @@ class StrategyTest {
   }
 
   @Test
+  void keysThatAThinSampleMissedAlsoMakeRoomForASpreadKey() {
+    Strategy strategy = strategy("hash", 12).withHotKeys(HotKeys.SPREAD);
+    KeySummary thin = strategy.newSummary();
+    ONE_HOT.records().subList(0, 3_000).forEach(key -> thin.add(key, 1));
+    Router router = strategy.plan(thin).router();
+    long[] loads = ONE_HOT.loads(router.plan());
+
+    assertThat(router.partitionsOf(HOT)).allMatch(p -> loads[p] < 1.05 * 100_000 / 12);
+  }
+
+  @Test
   void growingFrom12To16MovesLittleMoreThanAQuarter() {
     Plan before = Strategy.hash(12).withKey(TEXT).plan();
     Strategy grown = Strategy.hash(16).from(before);
