@@ -1,5 +1,7 @@
 package io.evenkeel.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import io.evenkeel.cli.source.KeyText;
 import io.evenkeel.examples.terminal.Table;
 import io.evenkeel.examples.terminal.Text;
@@ -33,7 +35,7 @@ final class ExplainCommand implements Runnable {
       paramLabel = "KEY",
       arity = "1..*",
       description =
-          "One CSV row with a cell for each column. An empty cell is null, \"\" is an empty string,"
+          "One CSV row with a cell for each column, and then for the sub-key's if you like. An empty cell is null, \"\" is an empty string,"
               + " and 0x starts bytes in hex. Put -- before a key that starts with -.")
   List<String> rows = new ArrayList<>();
 
@@ -46,8 +48,14 @@ final class ExplainCommand implements Runnable {
     Router router = UserFiles.readPlan(file).router();
     Table table = Table.aligned("lll").row("key", "partition", "why");
     for (String row : rows) {
-      Key key = KeyText.parse(router.plan().keySpec(), row);
-      table.row(KeyText.shown(key), PlanText.all(router.partitionsOf(key)), why(router, key));
+      List<Key> parts = KeyText.parse(router.plan().keySpec(), router.plan().subKey(), row);
+      Key key = parts.get(0);
+      List<Integer> partitions =
+          parts.size() == 1
+              ? router.partitionsOf(key)
+              : List.of(router.partition(key, parts.get(1)));
+      String shown = parts.stream().map(KeyText::shown).collect(joining(","));
+      table.row(shown, PlanText.all(partitions), why(router, key));
     }
     console.print(table.lines());
   }

@@ -21,8 +21,8 @@ import picocli.CommandLine.Option;
     header = "Make a plan file from a topic, from a CSV file or by hand.",
     customSynopsis = "evenkeel plan [SOURCE] --partitions N STRATEGY [--from PLAN] --out FILE",
     description =
-        "SOURCE is --topic or --file, and the same data gives the same bytes. With no source and no"
-            + " keys placed by hand, the plan is exactly Kafka's own placement.",
+        "SOURCE is --topic or --file, and the same data gives the same bytes. With nothing but"
+            + " --partitions and --by hash, the plan is exactly Kafka's own placement.",
     footer = {
       "  evenkeel plan --file flights.csv --key \"origin, date timestamp\" \\",
       "      --partitions 12 --by range --out plan.json",
@@ -51,7 +51,7 @@ final class PlanCommand implements Runnable {
       paramLabel = "PLAN",
       description =
           "A plan file to start from, moving as little as balance needs. It gives "
-              + "the defaults for --by, --key and --hash.")
+              + "the defaults for --by, --key, --hash and --hot-keys.")
   @Nullable Path previousFile;
 
   @ArgGroup(validate = false, heading = StrategyOptions.HEADING)

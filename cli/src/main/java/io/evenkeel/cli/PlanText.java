@@ -5,13 +5,17 @@ import static java.util.stream.Collectors.joining;
 import io.evenkeel.cli.source.KeyText;
 import io.evenkeel.examples.terminal.Table;
 import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.plan.Plan;
+import io.evenkeel.plan.Rule;
 import io.evenkeel.sample.KeySummary;
 import io.evenkeel.sample.PlanDiff;
 import io.evenkeel.sample.Weight;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Plans and their differences in a few lines, safe for a terminal. */
@@ -38,6 +42,13 @@ final class PlanText {
                 Text.ratio(keys.skew(plan, weight)),
                 Converters.word(weight),
                 Text.count(records, "record")));
+    if (plan.subKey() != null && plan.rules().stream().anyMatch(r -> r.partitions().size() > 1)) {
+      lines.add(
+          Text.safe(
+              "That holds only if each spread key has many values of %s, none of them heavy."
+                  .formatted(plan.subKey())));
+    }
+    lines.addAll(unseenKeys(plan, keys));
     if (previous != null && previous.keySpec().readsValue() == plan.keySpec().readsValue()) {
       try {
         lines.addAll(lines(PlanDiff.between(previous, plan, keys, weight), weight));
@@ -46,6 +57,21 @@ final class PlanText {
       }
     }
     return lines;
+  }
+
+  /** A rule by hand for a key that never occurs is often one for a key of another type. */
+  private static List<String> unseenKeys(Plan plan, KeySummary keys) {
+    Set<Key> unseen = new TreeSet<>();
+    plan.rules().stream().filter(Rule::byHand).forEach(rule -> unseen.add(rule.key()));
+    if (!unseen.isEmpty()) {
+      keys.heaviest(Weight.RECORDS, keys.distinctKeys()).forEach(held -> unseen.remove(held.key()));
+    }
+    return unseen.stream()
+        .map(KeyText::shown)
+        .map(
+            "The key %s is rare or absent in the source. If keys are not text, give --key a type."
+                ::formatted)
+        .toList();
   }
 
   static String summary(PlanDiff diff, Weight weight) {

@@ -40,7 +40,7 @@ final class StrategyOptions {
       description =
           "What becomes of a key with more than a partition's share: ${COMPLETION-CANDIDATES}."
               + " Default: whole.")
-  HotKeys hotKeys = HotKeys.WHOLE;
+  @Nullable HotKeys hotKeys;
 
   @Option(
       names = "--hash",
@@ -113,7 +113,10 @@ final class StrategyOptions {
     boolean range =
         by == null ? previous != null && previous.base() instanceof Base.Range : by == By.RANGE;
     Strategy strategy = range ? Strategy.range(partitions) : Strategy.hash(partitions);
-    strategy = strategy.withHotKeys(hotKeys).withWeight(weight);
+    strategy = strategy.withWeight(weight);
+    if (hotKeys != null) {
+      strategy = strategy.withHotKeys(hotKeys);
+    }
     if (key != null) {
       strategy = strategy.withKey(key);
     }

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -51,6 +52,32 @@ class PlanTest {
         .containsPattern("@me +\\d +isolated")
         .containsPattern("\"x, y\" +\\d,\\d,\\d,\\d +spread in turn")
         .containsPattern("TT0124 +\\d +kafka hash");
+  }
+
+  @Test
+  void explainsWhereOneSubKeyOfASpreadKeyGoes() throws IOException {
+    Path plan =
+        plan(
+            "",
+            "--partitions 8 --group-by tenant --spread acme=3 --key",
+            "tenant string, id bigint");
+    int sent =
+        Plan.read(plan)
+            .router()
+            .partition("t", Map.of("tenant", "acme", "id", 7), null, null, null);
+
+    assertThat(Run.of("explain --plan", plan, "acme", "acme,7").expect(0).out())
+        .containsPattern("acme +\\d,\\d,\\d +spread by id")
+        .containsPattern("acme,7 +" + sent + " +spread by id");
+  }
+
+  @Test
+  void saysWhenAKeyPlacedByHandIsNotInTheSource() {
+    assertThat(
+            Run.withInput("k\na\nb\n", "plan --file - --partitions 2 --pin a=0 --pin c=1 --out -")
+                .err())
+        .contains("The key c is rare or absent")
+        .doesNotContain("The key a ");
   }
 
   @Test

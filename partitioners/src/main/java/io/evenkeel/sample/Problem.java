@@ -75,7 +75,8 @@ record Problem(
     return previous != null && stands ? previous : fresh;
   }
 
-  private static List<Key> measured(Plan plan, Rule.Kind kind) {
+  /** The keys to which a planner, and no user, gave a rule of this kind. */
+  static List<Key> measured(Plan plan, Rule.Kind kind) {
     return plan.rules().stream()
         .filter(r -> r.kind() == kind && !r.byHand())
         .map(Rule::key)

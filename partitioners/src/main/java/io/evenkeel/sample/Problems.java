@@ -1,6 +1,8 @@
 package io.evenkeel.sample;
 
 import io.evenkeel.hash.KeyHash;
+import io.evenkeel.key.Column;
+import io.evenkeel.key.Column.Source;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyReader;
@@ -36,6 +38,8 @@ final class Problems {
     if (summary.total(strategy.weight()) == 0 && summary.total(Weight.RECORDS) > 0) {
       throw new PlanException("The records' sizes are not known, so bytes cannot be balanced.");
     }
+
+    strategy.subKey().ifPresent(subKey -> checkSubKey(subKey, wanted));
 
     // Where no record has shown a column's type, the keys that were given by hand do.
     KeySummary types = new KeySummary(summary.spec(), 1, null, 0);
@@ -89,6 +93,18 @@ final class Problems {
       throw new PlanException(
           "Cannot spread %s over %d partitions: it takes at least 2, and the plan has %d."
               .formatted(request.key(), number, partitions));
+    }
+  }
+
+  private static void checkSubKey(KeySpec subKey, KeySpec spec) {
+    boolean wholeKey = spec.columns().stream().anyMatch(column -> column.path().isEmpty());
+    List<String> names = spec.columns().stream().map(Column::name).toList();
+    if (subKey.columns().stream()
+        .allMatch(c -> names.contains(c.name()) || (wholeKey && c.source() != Source.VALUE))) {
+      throw new PlanException(
+          ("The sub-key \"%s\" is the same in all records of a key, and so would spread nothing. Name"
+                  + " a field of the value, as value.user, or key by fewer of the key's fields.")
+              .formatted(subKey));
     }
   }
 

@@ -61,8 +61,13 @@ final class RangePlanner {
 
   static Plan plan(Problem problem) {
     Traffic traffic = problem.traffic();
-    if (!problem.hasData() && problem.previous() != null) {
-      return amend(problem, (Base.Range) problem.previous().base());
+    Plan previous = problem.previous();
+    if (!problem.hasData() && previous != null) {
+      if (problem.requests().isEmpty() && problem.partitions() > previous.partitions()) {
+        throw new PlanException(
+            "Added partitions need new bounds, and those come from the keys; give a sample.");
+      }
+      return amend(problem, (Base.Range) previous.base());
     } else if (!problem.hasData()) {
       throw new PlanException(
           "Range bounds come from a sample of the keys, and there are no records in it. Sample a"

@@ -35,9 +35,9 @@ public final class Strategy {
   private static final class Choices implements Cloneable {
     boolean range;
     int partitions;
-    HotKeys hotKeys = HotKeys.WHOLE;
     Weight weight = Weight.RECORDS;
     List<Request<Object>> requests = List.of();
+    @Nullable HotKeys hotKeys;
     @Nullable KeySpec key;
     @Nullable KeySpec subKey;
     @Nullable Column group;
@@ -95,7 +95,7 @@ public final class Strategy {
     return with(c -> c.hash = hash);
   }
 
-  /** What becomes of hot keys; by default they stay whole. */
+  /** What becomes of hot keys; by default they stay whole, or as in the previous plan. */
   public Strategy withHotKeys(HotKeys hotKeys) {
     return with(c -> c.hotKeys = hotKeys);
   }
@@ -230,7 +230,7 @@ public final class Strategy {
   public Plan plan(KeySummary summary) {
     KeyHash hash = choices.range ? null : hash(keySpec());
     Problem problem =
-        Problems.of(this, summary, hash, choices.hotKeys, choices.requests, choices.previous);
+        Problems.of(this, summary, hash, hotKeys(), choices.requests, choices.previous);
     Plan plan =
         hash == null
             ? RangePlanner.plan(problem)
@@ -245,8 +245,18 @@ public final class Strategy {
             choices.range ? "range" : hash(keySpec()) + " hash",
             keySpec(),
             choices.partitions,
-            choices.hotKeys,
+            hotKeys(),
             choices.weight);
+  }
+
+  private HotKeys hotKeys() {
+    if (choices.hotKeys != null || choices.previous == null) {
+      return Objects.requireNonNullElse(choices.hotKeys, HotKeys.WHOLE);
+    } else if (!Problem.measured(choices.previous, Rule.Kind.SPREAD).isEmpty()) {
+      return HotKeys.SPREAD;
+    }
+    boolean isolates = !Problem.measured(choices.previous, Rule.Kind.ISOLATE).isEmpty();
+    return isolates ? HotKeys.ISOLATE : HotKeys.WHOLE;
   }
 
   private KeyHash hash(KeySpec spec) {

@@ -130,6 +130,18 @@ class RouterTest {
   }
 
   @Test
+  void aFieldThatAJsonKeyLacksIsRefusedAndNotTakenForTheWholeText() {
+    byte[] json = "{\"tenant\":\"acme\"}".getBytes(UTF_8);
+    Router misspelt = Plan.hash(KeyHash.KAFKA, KeySpec.parse("tenat string"), 64).router();
+    Router whole = Plan.hash(KeyHash.KAFKA, KeySpec.parse("key string"), 64).router();
+
+    assertThatThrownBy(() -> misspelt.partition("t", json, json, null, null))
+        .hasMessageContainingAll("tenat", "[tenant]");
+    assertThat(whole.partition("t", json, json, null, null))
+        .isEqualTo(BuiltInPartitioner.partitionForKey(json, 64));
+  }
+
+  @Test
   void scalarKeysAllocateNothing() {
     Decoding decoding = Decoding.NONE.withKeySerializer(StringSerializer.class);
     Rule spread = Rule.spread(Key.of(TEXT, "hot"), List.of(0, 1));

@@ -158,6 +158,25 @@ class StrategyTest {
   }
 
   @Test
+  void replanningTreatsHotKeysAsThePreviousPlanDid() {
+    Plan spread = ONE_HOT.plan(strategy("hash", 12).withHotKeys(HotKeys.SPREAD));
+    Strategy grown = Strategy.hash(16).from(spread);
+
+    assertThat(ONE_HOT.skew(ONE_HOT.plan(grown))).isLessThan(1.05);
+    assertThat(ONE_HOT.plan(grown.withHotKeys(HotKeys.WHOLE)).keepsKeysWhole()).isTrue();
+  }
+
+  @Test
+  void refusesWhatWouldQuietlyDoNothing() {
+    Plan ranges = UNIFORM.plan(strategy("range", 12));
+
+    assertThatThrownBy(() -> Strategy.range(16).from(ranges).plan())
+        .hasMessageContaining("give a sample");
+    assertThatThrownBy(() -> Strategy.hash(4).spread("a", 2).withSubKey("user").plan())
+        .hasMessageContaining("would spread nothing");
+  }
+
+  @Test
   void namesWhatCannotBeDoneByHand() {
     assertThatThrownBy(() -> Strategy.hash(4).pin("a", 4).plan()).hasMessageContaining("0 to 3");
     assertThatThrownBy(() -> Strategy.hash(4).spread("a", 5).plan()).hasMessageContaining("has 4");
@@ -215,6 +234,7 @@ class StrategyTest {
                 "is null",
                 "anew",
                 "add a partition",
+                "give a sample",
                 "Cannot pin");
       }
     }

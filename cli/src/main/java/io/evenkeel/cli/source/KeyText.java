@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.evenkeel.examples.terminal.Text;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,22 @@ public final class KeyText {
   /** The key that a user typed. */
   public static Key parse(KeySpec spec, String row) {
     return Key.parse(spec, CsvRow.cellsOf(row));
+  }
+
+  /** The key that a user typed, and after it the sub-key if the row goes on. */
+  public static List<Key> parse(KeySpec spec, @Nullable KeySpec subKey, String row) {
+    List<@Nullable String> cells = CsvRow.cellsOf(row);
+    int width = spec.columns().size();
+    if (subKey == null || cells.size() <= width) {
+      return List.of(Key.parse(spec, cells));
+    } else if (!subKey.isTyped() || subKey.equals(KeySpec.SERIALIZED_KEY)) {
+      throw new IllegalArgumentException(
+          "The plan's sub-key, \"%s\", cannot be told from text: it needs named columns with types."
+              .formatted(subKey));
+    }
+    return List.of(
+        Key.parse(spec, cells.subList(0, width)),
+        Key.parse(subKey, cells.subList(width, cells.size())));
   }
 
   /** The row that {@link #parse} reads back. Not safe for a terminal or a page as it is. */

@@ -31,7 +31,7 @@ public final class JsonRecords {
     return checked(json, columns);
   }
 
-  /** As {@link #require} if the bytes are an envelope, or an object with one of the columns. */
+  /** As {@link #require} if the bytes are an envelope, or an object with fields. */
   public static @Nullable Object ifHolding(List<Column> columns, byte[] bytes) {
     Object json;
     try {
@@ -44,7 +44,9 @@ public final class JsonRecords {
     } else if (ConnectEnvelope.wraps(object, columns)) {
       return checked(ConnectEnvelope.payload(object), columns);
     }
-    return Json.hasAny(object, columns) ? object : NOT_JSON;
+    // Taking the whole text for a misspelt field would scatter the keys that share that field.
+    boolean meansWholeKey = object.byName().isEmpty() || columns.get(0).name().equals("key");
+    return meansWholeKey && !Json.hasAny(object, columns) ? NOT_JSON : checked(object, columns);
   }
 
   /** A field that JSON lacks is null, but fields of which none is wanted mean a wrong spec. */
@@ -55,7 +57,8 @@ public final class JsonRecords {
         && !object.byName().isEmpty()
         && !Json.hasAny(object, columns)) {
       throw new KeyException(
-          "Column %s is not in the record: the JSON has the fields %s. Change the key spec."
+          ("Column %s is not in the record: the JSON has the fields %s. Name one of them in the"
+                  + " key spec, or write \"* string\" for the whole text.")
               .formatted(first.name(), Records.list(object.byName().keySet())));
     }
     return json;
