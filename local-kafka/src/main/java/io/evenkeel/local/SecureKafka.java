@@ -56,7 +56,7 @@ public final class SecureKafka implements AutoCloseable {
         "authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer");
     // The node is anonymous on the listeners over which it talks to itself.
     settings.put("super.users", "User:ANONYMOUS;User:" + ADMIN);
-    broker = LocalKafka.start(settings, login(ADMIN));
+    broker = LocalKafka.start(1, settings, login(ADMIN));
     admin = Admin.create(broker.clientConfig());
   }
 

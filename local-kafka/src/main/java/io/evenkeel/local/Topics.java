@@ -44,11 +44,17 @@ public final class Topics {
     return create(prefix, partitions, Map.of());
   }
 
-  /** As {@link #create(String, int)}, with topic settings. Every partition has its leader. */
+  /** As {@link #create(String, int)}, with topic settings. */
   public String create(String prefix, int partitions, Map<String, String> settings) {
-    String name = prefix + "-" + CREATED.incrementAndGet();
+    return createNamed(prefix + "-" + CREATED.incrementAndGet(), partitions, settings);
+  }
+
+  /**
+   * Creates a topic with a replica on each broker, and returns once every partition has a leader.
+   */
+  public String createNamed(String name, int partitions, Map<String, String> settings) {
     try (Admin admin = Admin.create(kafka.clientConfig())) {
-      NewTopic topic = new NewTopic(name, partitions, (short) 1).configs(settings);
+      NewTopic topic = new NewTopic(name, partitions, (short) kafka.brokers()).configs(settings);
       join(admin.createTopics(List.of(topic)).all());
       awaitLeaders(admin, name, partitions);
     }
@@ -99,6 +105,7 @@ public final class Topics {
   private <K, V> Consumer<K, V> consumer(Deserializer<K> keys, Deserializer<V> values) {
     Map<String, Object> config = new HashMap<>(kafka.clientConfig());
     config.put("auto.offset.reset", "earliest");
+    config.put("allow.auto.create.topics", "false");
     config.put("isolation.level", "read_committed");
     config.put("fetch.max.wait.ms", "10");
     config.put("max.poll.records", "20000");
