@@ -34,6 +34,7 @@ final class CrashRun implements AutoCloseable {
   final String results;
   final String sorted;
 
+  private final String id;
   private final KafkaRelease release;
   private final Path folder;
   private final Topics topics;
@@ -43,20 +44,29 @@ final class CrashRun implements AutoCloseable {
   private final List<Process> running = new ArrayList<>();
   private int started;
 
-  CrashRun(LocalKafka kafka, KafkaRelease release, Map<String, String> settings, Path folder) {
+  /** Creates a run's topics. Their names start with the id, which is the application's. */
+  CrashRun(
+      LocalKafka kafka,
+      String id,
+      KafkaRelease release,
+      Map<String, String> settings,
+      Path folder) {
+    this.id = id;
     this.release = release;
     this.folder = folder;
     topics = Topics.of(kafka);
     admin = Admin.create(kafka.clientConfig());
     producer =
         new KafkaProducer<>(kafka.clientConfig(), STRINGS.serializer(), STRINGS.serializer());
-    input = topics.create("input", 3);
-    table = topics.create("table", 3);
-    results = topics.create("results", 1);
-    sorted = topics.create("sorted", 3);
+    // Stored fixtures have timestamps that retention would not spare.
+    Map<String, String> forever = Map.of("retention.ms", "-1");
+    input = topics.createNamed(id + "-input", 3, forever);
+    table = topics.createNamed(id + "-table", 3, forever);
+    results = topics.createNamed(id + "-results", 1, forever);
+    sorted = topics.createNamed(id + "-sorted", 3, forever);
     config.putAll(kafka.clientConfig());
     config.putAll(Map.of("input", input, "table", table, "results", results, "sorted", sorted));
-    config.put("application.id", applicationId());
+    config.put("application.id", id);
     config.put("default.key.serde", Serdes.StringSerde.class.getName());
     config.put("default.value.serde", Serdes.StringSerde.class.getName());
     config.put("dsl.store.suppliers.class", InMemoryDslStoreSuppliers.class.getName());
@@ -70,14 +80,33 @@ final class CrashRun implements AutoCloseable {
 
   /** Starts an instance with an empty state folder. */
   void startInstance() throws IOException {
-    Path home = Files.createDirectory(folder.resolve("instance-" + ++started));
+    startInstance(release.classPath());
+  }
+
+  /** As {@link #startInstance()}, from this class path. */
+  void startInstance(List<Path> classPath) throws IOException {
+    start(classPath, Files.createDirectory(folder.resolve("instance-" + ++started)));
+  }
+
+  /** Starts an instance on the state folder of the one that was started last. */
+  void restartInstance() throws IOException {
+    start(release.classPath(), folder.resolve("instance-" + started));
+  }
+
+  private void start(List<Path> classPath, Path home) throws IOException {
     config.put("state.dir", home.toString());
     Path settings = home.resolve("streams.properties");
     try (Writer file = Files.newBufferedWriter(settings)) {
       config.store(file, null);
     }
     running.add(
-        Jvm.current().start(release, OperatorsApplication.class, log(), settings.toString()));
+        Jvm.current()
+            .start(classPath, OperatorsApplication.class.getName(), log(), settings.toString()));
+  }
+
+  /** Changes a setting for the instances that start from now on. */
+  void set(String setting, Object value) {
+    config.put(setting, value.toString());
   }
 
   /** Sends SIGKILL to the instance that has run longest. */
@@ -96,7 +125,7 @@ final class CrashRun implements AutoCloseable {
         .ignoreExceptionsInstanceOf(ExecutionException.class)
         .until(
             () ->
-                admin.describeConsumerGroups(List.of(applicationId())).all().get().values().stream()
+                admin.describeConsumerGroups(List.of(id)).all().get().values().stream()
                         .flatMap(group -> group.members().stream())
                         .filter(member -> !member.assignment().topicPartitions().isEmpty())
                         .count()
@@ -104,20 +133,24 @@ final class CrashRun implements AutoCloseable {
   }
 
   void awaitInputCommitted(long records) {
-    patiently()
-        .pollInterval(Duration.ofMillis(50))
-        .until(
-            () ->
-                admin
-                        .listConsumerGroupOffsets(applicationId())
-                        .partitionsToOffsetAndMetadata()
-                        .get()
-                        .entrySet()
-                        .stream()
-                        .filter(offset -> offset.getKey().topic().equals(input))
-                        .mapToLong(offset -> offset.getValue().offset())
-                        .sum()
-                    >= records);
+    patiently().pollInterval(Duration.ofMillis(50)).until(() -> inputCommitted() >= records);
+  }
+
+  long inputCommitted() throws Exception {
+    return admin
+        .listConsumerGroupOffsets(id)
+        .partitionsToOffsetAndMetadata()
+        .get()
+        .entrySet()
+        .stream()
+        .filter(offset -> offset.getKey().topic().equals(input))
+        .mapToLong(offset -> offset.getValue().offset())
+        .sum();
+  }
+
+  /** All that the instances have printed. */
+  List<String> logged() throws IOException {
+    return Files.readAllLines(log());
   }
 
   /** A wait that ends as soon as an instance gives up. */
@@ -141,7 +174,7 @@ final class CrashRun implements AutoCloseable {
 
   /** How many offsets a repartition topic has used. */
   long shuffled(String name) {
-    return Arrays.stream(topics.endOffsets(applicationId() + "-" + name + "-repartition")).sum();
+    return Arrays.stream(topics.endOffsets(id + "-" + name + "-repartition")).sum();
   }
 
   @Override
@@ -151,10 +184,6 @@ final class CrashRun implements AutoCloseable {
     }
     producer.close();
     admin.close();
-  }
-
-  private String applicationId() {
-    return "crash-" + input;
   }
 
   private Path log() {

@@ -7,8 +7,11 @@ import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.Rule;
+import io.evenkeel.sample.Strategy;
+import io.evenkeel.sample.Weight;
 import io.evenkeel.streams.Evenkeel;
 import io.evenkeel.streams.SortedWindows;
+import io.evenkeel.streams.sampling.Sampler;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Files;
@@ -36,6 +39,11 @@ import org.apache.kafka.streams.kstream.TimeWindows;
  */
 final class OperatorsApplication {
   static final TimeWindows MINUTES = TimeWindows.ofSizeWithNoGrace(Duration.ofMinutes(1));
+
+  /**
+   * Printed with a number of records, once the sampler has as many as the setting {@code sampled}.
+   */
+  static final String SAMPLED = "Sampled ";
 
   private static final TimeWindows PATIENT =
       TimeWindows.ofSizeAndGrace(Duration.ofMinutes(1), Duration.ofDays(1));
@@ -107,6 +115,21 @@ final class OperatorsApplication {
         .toStream()
         .map((name, n) -> KeyValue.pair("total planned " + name, n.toString()))
         .to(results);
+    Evenkeel.countByKey(
+            Evenkeel.keyBy(direct, NAME),
+            Grouped.with("columns", Evenkeel.keySerde(NAME), STRINGS),
+            Materialized.as("columns"))
+        .toStream()
+        .map((key, n) -> KeyValue.pair("total columns " + key, n.toString()))
+        .to(results);
+
+    Sampler.of(Strategy.range(3).withKey(NAME))
+        .withInterval(Duration.ofMillis(300))
+        .withMinRecords(Long.parseLong(config.getProperty("sampled", "1000000000")))
+        .withListener(
+            sampled -> System.out.println(SAMPLED + sampled.summary().total(Weight.RECORDS)))
+        .attach(direct, "sample", STRINGS, STRINGS);
+
     SortedWindows<String, String> sorted =
         Evenkeel.sortByKey(cached, RANGES, MINUTES, repartitioned("sort"));
     sorted.to(config.getProperty("sorted"));

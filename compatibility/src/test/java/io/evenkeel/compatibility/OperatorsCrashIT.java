@@ -1,21 +1,10 @@
 package io.evenkeel.compatibility;
 
-import static io.evenkeel.compatibility.OperatorsApplication.MINUTES;
-import static java.util.Comparator.comparing;
-import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.evenkeel.local.LocalKafka;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Random;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,11 +20,8 @@ import org.junit.jupiter.params.provider.CsvSource;
  */
 class OperatorsCrashIT {
   private static final int RECORDS = 6000;
-  private static final long MINUTE = MINUTES.size();
-  private static final long START = (System.currentTimeMillis() / MINUTE - 60) * MINUTE;
 
-  /** Six full windows, with half of all records on one name. */
-  private static final List<Event> EVENTS = events();
+  private static final Events EVENTS = Events.ofAnHourAgo(RECORDS);
 
   private static LocalKafka kafka;
 
@@ -65,18 +51,13 @@ class OperatorsCrashIT {
       throws Exception {
     Map<String, String> settings =
         Map.of("processing.guarantee", guarantee, "statestore.cache.max.bytes", cacheBytes);
-    try (CrashRun run = new CrashRun(kafka, release, settings, folder)) {
-      run.send(
-          EVENTS.stream()
-              .map(Event::name)
-              .distinct()
-              .map(name -> new ProducerRecord<>(run.table, null, START - 1, name, "row of " + name))
-              .toList());
+    String id = String.join("-", "crash", release.name(), guarantee, cacheBytes);
+    try (CrashRun run = new CrashRun(kafka, id, release, settings, folder)) {
+      EVENTS.sendRows(run);
       run.startInstance();
       run.startInstance();
       run.awaitEveryInstanceBusy();
-      run.send(
-          IntStream.range(0, RECORDS).mapToObj(i -> EVENTS.get(i).toRecord(run.input, i)).toList());
+      EVENTS.send(run, 0, RECORDS);
 
       run.awaitInputCommitted(RECORDS / 3);
       run.killInstance();
@@ -84,91 +65,13 @@ class OperatorsCrashIT {
       run.awaitInputCommitted(RECORDS);
 
       if (guarantee.equals("at_least_once")) {
-        run.patiently().untilAsserted(() -> assertNothingLost(run));
+        run.patiently().untilAsserted(() -> EVENTS.assertNothingLost(run));
       } else {
-        run.patiently().untilAsserted(() -> assertExact(run));
+        run.patiently().untilAsserted(() -> EVENTS.assertExact(run));
       }
       if (!cacheBytes.equals("0")) {
         assertThat(run.shuffled("sum")).as("the combiner was at work").isLessThan(RECORDS * 3 / 4);
       }
-    }
-  }
-
-  private static void assertExact(CrashRun run) {
-    assertThat(results(run)).isEqualTo(expectedResults());
-    List<ConsumerRecord<String, String>> sorted = run.read(run.sorted);
-    assertThat(tally(sorted.stream().map(Event::of))).isEqualTo(tally(EVENTS.stream()));
-    // Taking each window's records from one partition after another is a stable sort by window.
-    assertThat(sorted.stream().map(Event::of).sorted(comparing(Event::window)).toList())
-        .isSortedAccordingTo(comparing(Event::window).thenComparing(Event::name));
-  }
-
-  private static void assertNothingLost(CrashRun run) {
-    Map<String, Long> results = results(run);
-    expectedResults()
-        .forEach(
-            (what, least) -> assertThat(results.get(what)).as(what).isGreaterThanOrEqualTo(least));
-    assertThat(tally(run.read(run.sorted).stream().map(Event::of)).keySet())
-        .isEqualTo(tally(EVENTS.stream()).keySet());
-  }
-
-  /** The last value of each total, and how often each other result came. */
-  private static Map<String, Long> results(CrashRun run) {
-    Map<String, Long> results = new HashMap<>();
-    for (ConsumerRecord<String, String> record : run.read(run.results)) {
-      if (record.key().startsWith("total")) {
-        results.put(record.key(), Long.parseLong(record.value()));
-      } else {
-        results.merge(record.key() + " " + record.value(), 1L, Long::sum);
-      }
-    }
-    return results;
-  }
-
-  private static Map<String, Long> expectedResults() {
-    Map<String, Long> results = new HashMap<>();
-    for (Event event : EVENTS) {
-      String name = event.name();
-      results.merge("total sum " + name, event.amount(), Long::sum);
-      results.merge("total count " + name + " " + event.window(), 1L, Long::sum);
-      results.merge("total planned " + name, 1L, Long::sum);
-      results.merge(
-          "each join %s %d|row of %s".formatted(name, event.amount(), name), 1L, Long::sum);
-    }
-    EVENTS.stream()
-        .map(event -> new Event(event.name(), event.amount(), event.window()))
-        .distinct()
-        .forEach(e -> results.merge("each distinct " + e.name() + " " + e.amount(), 1L, Long::sum));
-    return results;
-  }
-
-  private static Map<Event, Integer> tally(Stream<Event> events) {
-    return events.collect(toMap(Function.identity(), event -> 1, Integer::sum));
-  }
-
-  private static List<Event> events() {
-    Random random = new Random(1);
-    return IntStream.range(0, RECORDS)
-        .mapToObj(
-            i ->
-                new Event(
-                    random.nextBoolean() ? "hot" : "name-" + random.nextInt(8),
-                    1 + random.nextInt(20),
-                    START + i * (6 * MINUTE / RECORDS)))
-        .toList();
-  }
-
-  private record Event(String name, long amount, long timestamp) {
-    static Event of(ConsumerRecord<String, String> record) {
-      return new Event(record.key(), Long.parseLong(record.value()), record.timestamp());
-    }
-
-    long window() {
-      return timestamp - timestamp % MINUTE;
-    }
-
-    ProducerRecord<String, String> toRecord(String topic, int id) {
-      return new ProducerRecord<>(topic, null, timestamp, String.valueOf(id), name + ":" + amount);
     }
   }
 }
