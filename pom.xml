@@ -43,6 +43,19 @@
     <!-- Tests are short-lived, so they start faster without the optimizing compiler. -->
     <test.jvm.args>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx2g</test.jvm.args>
     <test.log.level>off</test.log.level>
+    <!-- A JUnit tag expression over "broker" and "slow". -->
+    <test.groups>!slow</test.groups>
+    <!-- Classes run side by side, more than there are cores, since those with a broker mostly wait. -->
+    <test.parallelism>5</test.parallelism>
+    <test.junit>
+      junit.jupiter.execution.timeout.default=5m
+      junit.jupiter.execution.parallel.enabled=true
+      junit.jupiter.execution.parallel.mode.classes.default=concurrent
+      junit.jupiter.execution.parallel.config.executor-service=worker_thread_pool
+      junit.jupiter.execution.parallel.config.strategy=fixed
+      junit.jupiter.execution.parallel.config.fixed.parallelism=${test.parallelism}
+      junit.jupiter.execution.parallel.config.fixed.max-pool-size=${test.parallelism}
+    </test.junit>
     <errorprone.args>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</errorprone.args>
   </properties>
 
@@ -179,8 +192,11 @@
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <systemPropertyVariables>
             <org.slf4j.simpleLogger.defaultLogLevel>${test.log.level}</org.slf4j.simpleLogger.defaultLogLevel>
-            <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
           </systemPropertyVariables>
+          <groups>${test.groups}</groups>
+          <properties>
+            <configurationParameters>${test.junit}</configurationParameters>
+          </properties>
         </configuration>
       </plugin>
       <!-- Tests named *IT need the packaged jars; all others, with a broker or not, are named *Test. -->
@@ -192,8 +208,11 @@
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <systemPropertyVariables>
             <org.slf4j.simpleLogger.defaultLogLevel>${test.log.level}</org.slf4j.simpleLogger.defaultLogLevel>
-            <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
           </systemPropertyVariables>
+          <groups>${test.groups}</groups>
+          <properties>
+            <configurationParameters>${test.junit}</configurationParameters>
+          </properties>
         </configuration>
         <executions>
           <execution>
@@ -208,6 +227,15 @@
   </build>
 
   <profiles>
+    <!-- The tests that are tagged slow, in place of all others. -->
+    <profile>
+      <id>slow</id>
+      <properties>
+        <test.groups>slow</test.groups>
+        <test.jvm.args>-XX:+UseSerialGC -Xmx2g</test.jvm.args>
+        <test.parallelism>2</test.parallelism>
+      </properties>
+    </profile>
     <!-- The formatter, the linter and the nullness checker. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>

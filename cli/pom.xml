@@ -23,6 +23,14 @@
       <artifactId>evenkeel-topology-examples</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.evenkeel</groupId>
+      <artifactId>evenkeel-local-kafka</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

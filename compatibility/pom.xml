@@ -14,6 +14,8 @@
   <description>Runs the packaged jars on other Kafka releases, on other JVMs and in a Connect worker.</description>
 
   <properties>
+    <!-- Each test starts JVMs of its own. -->
+    <test.parallelism>2</test.parallelism>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 

@@ -80,7 +80,7 @@
         <artifactId>maven-javadoc-plugin</artifactId>
         <configuration>
           <doclint>all,-missing</doclint>
-          <excludePackageNames>*.internals</excludePackageNames>
+          <excludePackageNames>*.internals:*.internals.*</excludePackageNames>
           <failOnWarnings>true</failOnWarnings>
           <quiet>true</quiet>
         </configuration>
@@ -155,8 +155,8 @@
                   <shadedPattern>io.evenkeel.shaded.avro</shadedPattern>
                 </relocation>
                 <relocation>
-                  <pattern>io.evenkeel.avro.Apache</pattern>
-                  <shadedPattern>io.evenkeel.avro.Bundled</shadedPattern>
+                  <pattern>io.evenkeel.avro.internals.Apache</pattern>
+                  <shadedPattern>io.evenkeel.avro.internals.Bundled</shadedPattern>
                 </relocation>
               </relocations>
               <transformers>
@@ -188,7 +188,7 @@
                   <artifact>io.evenkeel:evenkeel-partitioners</artifact>
                   <includes>
                     <include>META-INF/MANIFEST.MF</include>
-                    <include>io/evenkeel/avro/Apache*</include>
+                    <include>io/evenkeel/avro/internals/Apache*</include>
                   </includes>
                 </filter>
               </filters>

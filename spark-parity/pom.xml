@@ -13,6 +13,11 @@
   <name>Evenkeel Spark parity</name>
   <description>Tests that ask real Spark for the answer.</description>
 
+  <properties>
+    <!-- The tests share one Spark session, and change its settings. -->
+    <test.parallelism>1</test.parallelism>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.spark</groupId>

@@ -11,7 +11,7 @@
 
   <artifactId>evenkeel-topology-examples</artifactId>
   <name>Evenkeel topology examples</name>
-  <description>Runnable topologies and the demo.</description>
+  <description>Topologies to copy, on the public API alone.</description>
 
   <dependencies>
     <dependency>
@@ -19,26 +19,8 @@
       <artifactId>evenkeel-partitioners</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.evenkeel</groupId>
-      <artifactId>evenkeel-local-kafka</artifactId>
-    </dependency>
-    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-streams</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.avro</groupId>
-      <artifactId>avro</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-streams-test-utils</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-simple</artifactId>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -10,7 +10,7 @@ import io.evenkeel.cli.analysis.NextCommands;
 import io.evenkeel.cli.analysis.TextReport;
 import io.evenkeel.cli.source.KeySource;
 import io.evenkeel.cli.source.TopicSource;
-import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.hash.KeyHash;
 import io.evenkeel.sample.Weight;
 import java.nio.file.Path;
@@ -57,8 +57,7 @@ final class AnalyzeCommand implements Callable<Integer> {
               + " for a file.")
   @Nullable Integer partitions;
 
-  @Option(names = "--json", description = "Print JSON.")
-  boolean json;
+  @Mixin final Mixins.Output output = new Mixins.Output();
 
   @Option(names = "--html", paramLabel = "FILE", description = "Also write a page with charts.")
   @Nullable Path html;
@@ -72,14 +71,12 @@ final class AnalyzeCommand implements Callable<Integer> {
   @Option(
       names = "--weigh",
       paramLabel = "WHAT",
-      completionCandidates = StrategyOptions.Weights.class,
       description = "What to balance: ${COMPLETION-CANDIDATES}. Default: the less even.")
   @Nullable Weight weight;
 
   @Option(
       names = "--hash",
       paramLabel = "NAME",
-      completionCandidates = StrategyOptions.Hashes.class,
       description = "The hash that predictions start from: ${COMPLETION-CANDIDATES}.")
   @Nullable KeyHash hash;
 
@@ -102,7 +99,7 @@ final class AnalyzeCommand implements Callable<Integer> {
     if (html != null) {
       UserFiles.write(html, HtmlReport.page(analysis));
     }
-    if (json) {
+    if (output.json) {
       console.printJson(out -> JsonReport.write(analysis, out));
     } else {
       console.print(TextReport.lines(analysis, console.terminal()));
@@ -121,12 +118,13 @@ final class AnalyzeCommand implements Callable<Integer> {
       int usual = source instanceof TopicSource topic ? topic.partitions() : PARTITIONS_FOR_A_FILE;
       int count = Objects.requireNonNullElse(partitions, usual);
       Analyzer analyzer = new Analyzer(source, count, hash);
-      KeySource.Sample sample = SourceOptions.read(source, analyzer::newSummary, analyzer, console);
+      KeySource.Reading sample =
+          SourceOptions.read(source, analyzer::newSummary, analyzer, console);
       String sourceOptions = sourceOptions();
       NextCommands next =
           new NextCommands(
               "evenkeel plan " + sourceOptions + " --partitions " + count,
-              from.topic == null ? null : "evenkeel audit " + sourceOptions);
+              from.topic.name == null ? null : "evenkeel audit " + sourceOptions);
       return analyzer.analyze(sample, weight, next);
     }
   }

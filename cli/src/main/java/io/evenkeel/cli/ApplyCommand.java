@@ -1,8 +1,7 @@
 package io.evenkeel.cli;
 
-import io.evenkeel.cli.source.Deserializers;
+import io.evenkeel.key.internals.Deserializers;
 import io.evenkeel.plan.Plan;
-import io.evenkeel.topic.Moves;
 import io.evenkeel.topic.PlanTopic;
 import io.evenkeel.topic.PlanVersion;
 import java.nio.file.Path;
@@ -24,12 +23,7 @@ import picocli.CommandLine.Option;
 final class ApplyCommand implements Runnable {
   private final Console console;
 
-  @Option(
-      names = "--target",
-      required = true,
-      paramLabel = "TOPIC",
-      description = "The topic to govern.")
-  String target = "";
+  @Mixin final Mixins.Target target = new Mixins.Target();
 
   @Option(
       names = "--plan",
@@ -37,11 +31,7 @@ final class ApplyCommand implements Runnable {
       description = "The plan file. Default: the target's proposal.")
   @Nullable Path file;
 
-  @Option(
-      names = "--allow-moves",
-      description =
-          "Go ahead although keys move. A key that moves leaves its order and its state behind.")
-  boolean allowMoves;
+  @Mixin final Mixins.Consent consent = new Mixins.Consent();
 
   @Mixin final SourceOptions traffic = new SourceOptions();
 
@@ -51,8 +41,9 @@ final class ApplyCommand implements Runnable {
 
   @Override
   public void run() {
+    String target = this.target.name;
     Optional<Plan> given = Optional.ofNullable(file).map(UserFiles::readPlan);
-    int partitions = traffic.cluster.broker().requireTopic(target);
+    int partitions = traffic.cluster.requireTopic(target);
     try (PlanTopic plans = traffic.cluster.openPlans()) {
       Plan plan =
           given
@@ -79,9 +70,8 @@ final class ApplyCommand implements Runnable {
   /** A first plan for a compacted topic is checked against its records, so they must be decoded. */
   private PlanVersion apply(Plan plan, PlanTopic plans) {
     try (Deserializers deserializers =
-        Deserializers.from(traffic.keys.over(traffic.cluster.config(), plan.keySpec()))) {
-      return plans.apply(
-          target, plan, allowMoves ? Moves.ALLOW : Moves.REFUSE, deserializers.decoding());
+        new Deserializers(traffic.keys.over(traffic.cluster.config(), plan.keySpec()))) {
+      return plans.apply(target.name, plan, consent.moves(), deserializers.decoding());
     }
   }
 }

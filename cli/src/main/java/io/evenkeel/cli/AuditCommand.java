@@ -2,20 +2,23 @@ package io.evenkeel.cli;
 
 import io.evenkeel.cli.audit.Audit;
 import io.evenkeel.cli.audit.AuditReport;
-import io.evenkeel.cli.source.Broker;
-import io.evenkeel.cli.source.Deserializers;
-import io.evenkeel.cli.source.TopicReader;
+import io.evenkeel.cli.audit.AuditScan;
+import io.evenkeel.cli.audit.CandidateRules;
+import io.evenkeel.internals.TopicScan;
 import io.evenkeel.key.KeySpec;
+import io.evenkeel.key.internals.Deserializers;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.topic.PlanTopic;
 import io.evenkeel.topic.PlanVersion;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -34,18 +37,12 @@ import picocli.CommandLine.Option;
 final class AuditCommand implements Callable<Integer> {
   private final Console console;
 
-  @Option(
-      names = "--topic",
-      required = true,
-      paramLabel = "TOPIC",
-      description = "The topic to read.")
-  String topic = "";
+  @Mixin final Mixins.Topic topic = new Mixins.Topic();
 
   @Option(names = "--with", paramLabel = "TOPIC", description = "A topic to be joined with it.")
   @Nullable String with;
 
-  @Option(names = "--json", description = "Print JSON.")
-  boolean json;
+  @Mixin final Mixins.Output output = new Mixins.Output();
 
   @ArgGroup(validate = false, heading = SpanOptions.HEADING)
   SpanOptions span = new SpanOptions();
@@ -62,12 +59,13 @@ final class AuditCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Broker broker = cluster.broker();
-    TopicReader first = new TopicReader(broker, topic, span.span());
-    TopicReader second = with == null ? null : new TopicReader(broker, with, span.span());
+    int partitions = cluster.requireTopic(topic.required());
+    int otherPartitions = with == null ? 0 : cluster.requireTopic(with);
     AuditReport report =
-        new AuditReport(audit(first, broker), second == null ? null : audit(second, broker));
-    if (json) {
+        new AuditReport(
+            audit(topic.required(), partitions),
+            with == null ? null : audit(with, otherPartitions));
+    if (output.json) {
       console.printJson(report::writeJson);
     } else {
       console.print(report.lines(console.terminal()));
@@ -75,31 +73,38 @@ final class AuditCommand implements Callable<Integer> {
     return report.isMismatch() ? ExitStatus.FAILED : ExitStatus.DONE;
   }
 
-  private Audit audit(TopicReader reader, Broker broker) {
-    NavigableMap<Integer, Plan> plans = plansOf(reader.topic(), broker);
+  private Audit audit(String name, int partitions) {
+    NavigableMap<Integer, Plan> plans = plansOf(name);
     KeySpec toDecode =
         keys.spec != null || plans.isEmpty() ? keys.spec : plans.lastEntry().getValue().keySpec();
-    KeySpec hashed = keys.forTopic(broker.config(), keys.spec);
-    try (Deserializers deserializers = Deserializers.from(keys.over(broker.config(), toDecode))) {
-      return console.withProgress(
-          progress -> Audit.of(reader, hashed, deserializers.decoding(), plans, progress));
+    KeySpec hashed = keys.forTopic(cluster.config(), keys.spec);
+    try (Deserializers deserializers = new Deserializers(keys.over(cluster.config(), toDecode))) {
+      CandidateRules candidates =
+          new CandidateRules(partitions, hashed, deserializers.decoding(), plans);
+      AuditScan seen = new AuditScan(name, partitions, candidates);
+      try (TopicScan scan =
+              new TopicScan(
+                  cluster.settings(),
+                  name,
+                  IsolationLevel.READ_COMMITTED,
+                  candidates.placesByValue());
+          ProgressBar progress = console.progressBar()) {
+        scan.read(span.span().resolve(scan, partitions), progress, seen);
+      }
+      return new Audit(seen);
     }
   }
 
   /** Someone who may read a topic but not the plans can still audit the rest. */
-  private NavigableMap<Integer, Plan> plansOf(String name, Broker broker) {
+  private NavigableMap<Integer, Plan> plansOf(String name) {
     NavigableMap<Integer, Plan> plans = new TreeMap<>();
-    try {
-      if (broker.partitionsOf(cluster.planTopic()) > 0) {
-        try (PlanTopic planTopic = cluster.openPlans()) {
-          for (PlanVersion version : planTopic.versions(name)) {
-            if (version.problem().isEmpty()) {
-              plans.put(version.version(), version.plan());
-            } else {
-              console.note(
-                  "Left out version %d: %s".formatted(version.version(), version.problem().get()));
-            }
-          }
+    try (PlanTopic planTopic = cluster.openPlans()) {
+      for (PlanVersion version : planTopic.versions(name)) {
+        if (version.problem().isEmpty()) {
+          plans.put(version.version(), version.plan());
+        } else {
+          console.note(
+              "Left out version %d: %s".formatted(version.version(), version.problem().get()));
         }
       }
     } catch (KafkaException e) {

@@ -1,21 +1,30 @@
 package io.evenkeel.cli;
 
 import static org.apache.kafka.clients.CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG;
+import static org.apache.kafka.clients.consumer.ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 
-import io.evenkeel.cli.source.Broker;
+import io.evenkeel.internals.ClientSettings;
+import io.evenkeel.internals.TopicInspector;
 import io.evenkeel.topic.PlanTopic;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
+import java.util.function.Function;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** How to reach a cluster, in the words of Kafka's own tools. */
 final class ClusterOptions {
   static final String HEADING = "%nThe cluster:%n";
+  private static final Duration FIRST_ANSWER = Duration.ofSeconds(6);
 
   @Option(
       names = "--bootstrap-server",
@@ -50,16 +59,50 @@ final class ClusterOptions {
     return config;
   }
 
-  boolean isNamed() {
-    return config().containsKey(BOOTSTRAP_SERVERS_CONFIG);
+  ClientSettings settings() {
+    return ClientSettings.from(config());
   }
 
-  Broker broker() {
-    if (!isNamed()) {
+  /** The topic's partition count, or 0 if there is no such topic. */
+  int partitionsOf(String topic) {
+    return ask(
+        cluster -> cluster.find(topic, DESCRIBE).map(found -> found.partitions().size()).orElse(0));
+  }
+
+  /** As {@link #partitionsOf}, but a missing topic is an error. */
+  int requireTopic(String topic) {
+    int partitions = partitionsOf(topic);
+    if (partitions == 0) {
+      throw new IllegalArgumentException(
+          "There is no topic %s at %s.".formatted(topic, config().get(BOOTSTRAP_SERVERS_CONFIG)));
+    }
+    return partitions;
+  }
+
+  /** Asks the cluster, and fails soon if nobody answers. */
+  <T> T ask(Function<TopicInspector, T> question) {
+    Object servers = config().get(BOOTSTRAP_SERVERS_CONFIG);
+    if (servers == null) {
       throw new IllegalArgumentException(
           "Name the cluster with --bootstrap-server HOST:PORT, or in --command-config.");
     }
-    return new Broker(config());
+    Duration timeout =
+        config().containsKey(DEFAULT_API_TIMEOUT_MS_CONFIG) ? settings().timeout() : FIRST_ANSWER;
+    try (TopicInspector cluster = TopicInspector.open(settings(), timeout)) {
+      return question.apply(cluster);
+    } catch (KafkaException e) {
+      if (e.getCause() instanceof InvalidTopicException) {
+        throw new IllegalArgumentException(
+            "That is not a valid name for a topic. " + e.getCause().getMessage(), e);
+      } else if (e.getCause() instanceof TimeoutException) {
+        throw new KafkaException(
+            ("No broker answered at %s within %d ms. Check --bootstrap-server, and the security"
+                    + " settings in --command-config.")
+                .formatted(servers, timeout.toMillis()),
+            e);
+      }
+      throw e;
+    }
   }
 
   String planTopic() {

@@ -7,15 +7,14 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
-import io.evenkeel.cli.source.Progress;
-import io.evenkeel.examples.terminal.Terminal;
-import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.cli.terminal.Terminal;
+import io.evenkeel.cli.terminal.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.io.Writer;
 import java.util.List;
-import java.util.function.Function;
 
 /**
  * A command's streams: results go to {@code out}, and everything else to {@code err}.
@@ -67,12 +66,9 @@ record Console(
     out.println();
   }
 
-  <T> T withProgress(Function<Progress, T> work) {
-    if (!showsProgress) {
-      return work.apply(Progress.NONE);
-    }
-    try (ProgressBar bar = new ProgressBar(err, System::nanoTime)) {
-      return work.apply(bar);
-    }
+  /** A bar that is drawn only on a terminal. */
+  ProgressBar progressBar() {
+    return new ProgressBar(
+        showsProgress ? err : new PrintWriter(Writer.nullWriter()), System::nanoTime);
   }
 }

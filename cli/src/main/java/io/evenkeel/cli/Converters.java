@@ -1,5 +1,7 @@
 package io.evenkeel.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import io.evenkeel.cli.source.DateOrder;
 import io.evenkeel.cli.source.DecimalMark;
 import io.evenkeel.hash.KeyHash;
@@ -9,10 +11,7 @@ import io.evenkeel.sample.Weight;
 import java.nio.charset.Charset;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.TypeConversionException;
@@ -32,26 +31,6 @@ final class Converters {
     registerWords(line, Weight.class);
     registerWords(line, DateOrder.class);
     registerWords(line, DecimalMark.class);
-    registerWords(line, PlansCommand.Action.class);
-  }
-
-  /** A constant as users type it: {@code DAY_FIRST} is {@code day-first}. */
-  static String word(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
-  }
-
-  /** An option's values, for help and completion. */
-  abstract static class Words implements Iterable<String> {
-    private final List<String> words;
-
-    Words(Enum<?>[] constants) {
-      this.words = Arrays.stream(constants).map(Converters::word).toList();
-    }
-
-    @Override
-    public Iterator<String> iterator() {
-      return words.iterator();
-    }
   }
 
   private static <E extends Enum<E>> void registerWords(CommandLine line, Class<E> type) {
@@ -60,7 +39,7 @@ final class Converters {
         type,
         text ->
             constants.stream()
-                .filter(constant -> word(constant).equalsIgnoreCase(text))
+                .filter(constant -> constant.toString().equalsIgnoreCase(text))
                 .findFirst()
                 .orElseThrow(
                     () ->
@@ -68,9 +47,7 @@ final class Converters {
                             "'%s' is not one of %s"
                                 .formatted(
                                     text,
-                                    String.join(
-                                        ", ",
-                                        constants.stream().map(Converters::word).toList())))));
+                                    constants.stream().map(E::toString).collect(joining(", "))))));
   }
 
   private static <T> void register(CommandLine line, Class<T> type, Function<String, T> parser) {

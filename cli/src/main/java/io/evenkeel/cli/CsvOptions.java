@@ -47,28 +47,14 @@ final class CsvOptions {
   @Option(
       names = "--date-order",
       paramLabel = "ORDER",
-      completionCandidates = DateOrders.class,
       description = "How to read 01/02/2027: ${COMPLETION-CANDIDATES}.")
   @Nullable DateOrder dateOrder;
 
   @Option(
       names = "--decimal-mark",
       paramLabel = "MARK",
-      completionCandidates = DecimalMarks.class,
       description = "What stands before decimals: ${COMPLETION-CANDIDATES}.")
   @Nullable DecimalMark decimalMark;
-
-  static final class DecimalMarks extends Converters.Words {
-    DecimalMarks() {
-      super(DecimalMark.values());
-    }
-  }
-
-  static final class DateOrders extends Converters.Words {
-    DateOrders() {
-      super(DateOrder.values());
-    }
-  }
 
   boolean isGiven() {
     return !format(null).equals(new CsvOptions().format(null));

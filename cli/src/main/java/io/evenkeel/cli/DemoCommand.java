@@ -1,10 +1,7 @@
 package io.evenkeel.cli;
 
-import io.evenkeel.cli.source.Broker;
-import io.evenkeel.examples.demo.Demo;
-import io.evenkeel.examples.demo.DemoOptions;
-import java.util.Map;
-import java.util.Optional;
+import io.evenkeel.cli.demo.Demo;
+import io.evenkeel.internals.TopicInspector;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -35,15 +32,9 @@ final class DemoCommand implements Runnable {
 
   @Override
   public void run() {
-    Optional<Map<String, Object>> config = Optional.empty();
     if (!cluster.config().isEmpty()) {
-      Broker broker = cluster.broker();
-      broker.requireAnswer();
-      config = Optional.of(broker.config());
+      cluster.ask(TopicInspector::clusterId);
     }
-    Demo.run(
-        new DemoOptions(config, Optional.ofNullable(registryUrl)),
-        console.out(),
-        console.terminal());
+    Demo.run(cluster.config(), registryUrl, console.out(), console.terminal());
   }
 }

@@ -2,8 +2,8 @@ package io.evenkeel.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.evenkeel.examples.terminal.Terminal;
-import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.cli.terminal.Terminal;
+import io.evenkeel.cli.terminal.Text;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;

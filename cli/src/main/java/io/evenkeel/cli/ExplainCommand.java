@@ -3,8 +3,8 @@ package io.evenkeel.cli;
 import static java.util.stream.Collectors.joining;
 
 import io.evenkeel.cli.source.KeyText;
-import io.evenkeel.examples.terminal.Table;
-import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.cli.terminal.Table;
+import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.key.Key;
 import io.evenkeel.plan.Base;
 import io.evenkeel.plan.Plan;

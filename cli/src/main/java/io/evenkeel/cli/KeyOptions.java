@@ -1,8 +1,8 @@
 package io.evenkeel.cli;
 
 import io.evenkeel.avro.AvroDeserializer;
-import io.evenkeel.cli.source.Deserializers;
 import io.evenkeel.key.KeySpec;
+import io.evenkeel.key.internals.Deserializers;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

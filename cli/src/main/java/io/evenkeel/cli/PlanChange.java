@@ -1,7 +1,7 @@
 package io.evenkeel.cli;
 
 import io.evenkeel.cli.source.KeySource;
-import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Base;

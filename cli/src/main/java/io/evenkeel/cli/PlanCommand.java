@@ -2,7 +2,7 @@ package io.evenkeel.cli;
 
 import io.evenkeel.cli.source.KeySource;
 import io.evenkeel.cli.source.Span;
-import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.sample.KeySummary;
@@ -79,7 +79,7 @@ final class PlanCommand implements Runnable {
     }
     boolean namesKey =
         how.namesKey(from.keys.spec, previous)
-            || (from.topic != null && strategy.keySpec().equals(KeySpec.SERIALIZED_KEY));
+            || (from.topic.name != null && strategy.keySpec().equals(KeySpec.SERIALIZED_KEY));
     try (KeySource source = from.open(namesKey ? strategy.keySpec() : null, how.weight, console)) {
       // The source fills in what was left open: a file's only column, and that its text is text.
       plan(

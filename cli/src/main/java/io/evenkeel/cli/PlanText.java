@@ -3,8 +3,8 @@ package io.evenkeel.cli;
 import static java.util.stream.Collectors.joining;
 
 import io.evenkeel.cli.source.KeyText;
-import io.evenkeel.examples.terminal.Table;
-import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.cli.terminal.Table;
+import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.plan.Plan;
@@ -38,10 +38,7 @@ final class PlanText {
     List<String> lines = new ArrayList<>();
     lines.add(
         "Skew %s by %s, predicted from %s."
-            .formatted(
-                Text.ratio(keys.skew(plan, weight)),
-                Converters.word(weight),
-                Text.count(records, "record")));
+            .formatted(Text.ratio(keys.skew(plan, weight)), weight, Text.count(records, "record")));
     if (plan.subKey() != null && plan.rules().stream().anyMatch(r -> r.partitions().size() > 1)) {
       lines.add(
           Text.safe(
@@ -78,7 +75,7 @@ final class PlanText {
     return "Moves %s of the %s. Skew goes from %s to %s."
         .formatted(
             Text.percent(diff.movedShare()),
-            Converters.word(weight),
+            weight,
             Text.ratio(diff.skewBefore()),
             Text.ratio(diff.skewAfter()));
   }

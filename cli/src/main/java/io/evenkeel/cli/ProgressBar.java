@@ -1,7 +1,7 @@
 package io.evenkeel.cli;
 
-import io.evenkeel.cli.source.Progress;
-import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.cli.terminal.Text;
+import io.evenkeel.internals.Progress;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.function.LongSupplier;
@@ -44,8 +44,8 @@ final class ProgressBar implements Progress, AutoCloseable {
     wipe();
   }
 
-  @Override
-  public void wipe() {
+  /** Makes room for a message. */
+  void wipe() {
     if (drawnLength > 0) {
       terminal.append('\r').append(" ".repeat(drawnLength)).append('\r').flush();
       drawnLength = 0;

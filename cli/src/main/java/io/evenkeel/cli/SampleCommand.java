@@ -1,18 +1,16 @@
 package io.evenkeel.cli;
 
-import io.evenkeel.cli.source.Broker;
-import io.evenkeel.cli.source.Deserializers;
-import io.evenkeel.cli.source.Progress;
+import io.evenkeel.key.internals.Deserializers;
 import io.evenkeel.sample.Strategy;
 import io.evenkeel.streams.sampling.SampledPlan;
 import io.evenkeel.streams.sampling.Sampler;
 import io.evenkeel.streams.sampling.SamplingListener;
-import io.evenkeel.topic.Moves;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -31,19 +29,9 @@ import picocli.CommandLine.Option;
 final class SampleCommand implements Runnable {
   private final Console console;
 
-  @Option(
-      names = "--topic",
-      required = true,
-      paramLabel = "TOPIC",
-      description = "The topic to read.")
-  String topic = "";
+  @Mixin final Mixins.Topic topic = new Mixins.Topic();
 
-  @Option(
-      names = "--target",
-      required = true,
-      paramLabel = "TOPIC",
-      description = "The topic to govern.")
-  String target = "";
+  @Mixin final Mixins.Target target = new Mixins.Target();
 
   @Option(
       names = "--partitions",
@@ -51,10 +39,7 @@ final class SampleCommand implements Runnable {
       description = "How many partitions to use. Default: all of the target's.")
   @Nullable Integer partitions;
 
-  @Option(
-      names = "--allow-moves",
-      description = "Activate plans although keys move: for readers that need no order per key.")
-  boolean allowMoves;
+  @Mixin final Mixins.Consent consent = new Mixins.Consent();
 
   @Option(
       names = "--follow",
@@ -97,34 +82,33 @@ final class SampleCommand implements Runnable {
     if (!follow && (threshold != null || interval != null || coolDown != null)) {
       throw new IllegalArgumentException("--threshold, --interval and --cool-down need --follow.");
     }
-    Broker broker = cluster.broker();
-    broker.requireTopic(topic);
-    int count = Objects.requireNonNullElse(partitions, broker.requireTopic(target));
+    String topic = this.topic.required();
+    cluster.requireTopic(topic);
+    int count = Objects.requireNonNullElse(partitions, cluster.requireTopic(target.name));
     Strategy strategy =
         how.strategy(
             count,
-            how.groupBy == null ? keys.forTopic(broker.config(), keys.spec) : keys.spec,
+            how.groupBy == null ? keys.forTopic(cluster.config(), keys.spec) : keys.spec,
             null);
     StrategyOptions.noteByteOrder(strategy, console);
     try (Deserializers deserializers =
-        Deserializers.from(keys.over(broker.config(), strategy.keySpec()))) {
+            new Deserializers(keys.over(cluster.config(), strategy.keySpec()));
+        ProgressBar progress = console.progressBar()) {
       Sampler sampler =
           sampler(how.withKeysByHand(strategy, strategy.keySpec()))
-              .withDecoding(deserializers.decoding());
+              .withDecoding(deserializers.decoding())
+              .withListener(new Listener(progress));
       if (follow) {
         console.note("Following %s; Ctrl-C stops.".formatted(topic));
-        sampler.withListener(new Listener(Progress.NONE)).follow(broker.config(), topic);
+        sampler.follow(cluster.config(), topic);
       } else {
-        console.withProgress(
-            progress ->
-                sampler.withListener(new Listener(progress)).sample(broker.config(), topic));
+        sampler.sample(cluster.config(), topic);
       }
     }
   }
 
   private Sampler sampler(Strategy strategy) {
-    Sampler sampler =
-        Sampler.of(strategy).withTarget(target).withMoves(allowMoves ? Moves.ALLOW : Moves.REFUSE);
+    Sampler sampler = Sampler.of(strategy).withTarget(target.name).withMoves(consent.moves());
     if (threshold != null) {
       sampler = sampler.withThreshold(threshold);
     }
@@ -135,9 +119,9 @@ final class SampleCommand implements Runnable {
   }
 
   private final class Listener implements SamplingListener {
-    private final Progress progress;
+    private final ProgressBar progress;
 
-    Listener(Progress progress) {
+    Listener(ProgressBar progress) {
       this.progress = progress;
     }
 
@@ -147,14 +131,17 @@ final class SampleCommand implements Runnable {
       String outcome =
           sampled
               .version()
-              .map(version -> "Version %d of %s is active: ".formatted(version.version(), target))
-              .orElse("Proposed for %s: ".formatted(target));
+              .map(
+                  version ->
+                      "Version %d of %s is active: ".formatted(version.version(), target.name))
+              .orElse("Proposed for %s: ".formatted(target.name));
       console.out().println(outcome + PlanText.describe(sampled.plan()));
       console.print(
           PlanText.outlook(
               sampled.previous().orElse(null), sampled.plan(), sampled.summary(), how.weight));
       if (sampled.version().isEmpty()) {
-        console.note("To activate it: evenkeel apply --target %s --allow-moves".formatted(target));
+        console.note(
+            "To activate it: evenkeel apply --target %s --allow-moves".formatted(target.name));
       }
     }
 
@@ -166,7 +153,9 @@ final class SampleCommand implements Runnable {
 
     @Override
     public void onProgress(long records, double fraction) {
-      progress.reached(records, fraction);
+      if (!follow) {
+        progress.reached(records, fraction);
+      }
     }
   }
 }

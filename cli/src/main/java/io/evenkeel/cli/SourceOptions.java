@@ -1,12 +1,9 @@
 package io.evenkeel.cli;
 
-import io.evenkeel.cli.source.Broker;
 import io.evenkeel.cli.source.CsvFormat;
 import io.evenkeel.cli.source.CsvSource;
-import io.evenkeel.cli.source.Deserializers;
 import io.evenkeel.cli.source.KeySource;
 import io.evenkeel.cli.source.Span;
-import io.evenkeel.cli.source.TopicReader;
 import io.evenkeel.cli.source.TopicSource;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.sample.KeySummary;
@@ -15,12 +12,12 @@ import java.nio.file.Path;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The topic or the file to read keys from. */
 final class SourceOptions {
-  @Option(names = "--topic", paramLabel = "TOPIC", description = "The topic to read.")
-  @Nullable String topic;
+  @Mixin final Mixins.Topic topic = new Mixins.Topic();
 
   @Option(
       names = "--file",
@@ -42,7 +39,7 @@ final class SourceOptions {
 
   /** Whether a source is named, or an option that makes no sense without one. */
   boolean isGiven() {
-    return topic != null || file != null || csv.isGiven();
+    return topic.name != null || file != null || csv.isGiven();
   }
 
   /**
@@ -52,10 +49,10 @@ final class SourceOptions {
    * @param weight what the user wants balanced, if they have said
    */
   KeySource open(@Nullable KeySpec key, @Nullable Weight weight, Console console) {
-    if (topic != null && file == null) {
-      return openTopic(topic, span.span(), key);
+    if (topic.name != null && file == null) {
+      return openTopic(topic.name, span.span(), key);
     }
-    if (file != null && topic == null) {
+    if (file != null && topic.name == null) {
       return openFile(file, key, weight, console);
     }
     throw new IllegalArgumentException("Name one source: either --topic TOPIC or --file CSV.");
@@ -71,10 +68,12 @@ final class SourceOptions {
   }
 
   /** Reads to the end, showing progress, and then passes on the source's notes. */
-  static KeySource.Sample read(
+  static KeySource.Reading read(
       KeySource source, Supplier<KeySummary> newSummary, KeySource.Tap tap, Console console) {
-    KeySource.Sample sample =
-        console.withProgress(progress -> source.read(newSummary, tap, progress));
+    KeySource.Reading sample;
+    try (ProgressBar progress = console.progressBar()) {
+      sample = source.read(newSummary, tap, progress);
+    }
     sample.notes().forEach(console::note);
     return sample;
   }
@@ -84,11 +83,12 @@ final class SourceOptions {
       throw new IllegalArgumentException(
           "Options for CSV columns and formats need --file, not --topic.");
     }
-    Broker broker = cluster.broker();
     return new TopicSource(
-        new TopicReader(broker, name, part),
-        keys.forTopic(broker.config(), key),
-        Deserializers.from(keys.over(broker.config(), key)));
+        name,
+        cluster.requireTopic(name),
+        part,
+        keys.forTopic(cluster.config(), key),
+        keys.over(cluster.config(), key));
   }
 
   private KeySource openFile(

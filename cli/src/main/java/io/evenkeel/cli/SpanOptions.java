@@ -1,15 +1,10 @@
 package io.evenkeel.cli;
 
 import io.evenkeel.cli.source.Span;
+import io.evenkeel.key.internals.Cells;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.time.temporal.TemporalAccessor;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -18,6 +13,7 @@ import picocli.CommandLine.TypeConversionException;
 /** Which part of a topic to read. */
 final class SpanOptions {
   static final String HEADING = "%nPart of a topic:%n";
+  private static final String DURATION = "\\d{1,9}[smhd]";
 
   @Option(
       names = "--last",
@@ -49,18 +45,9 @@ final class SpanOptions {
 
   static Instant parseTime(String text) {
     try {
-      if (text.matches("\\d{1,9}[smhd]")) {
-        return Instant.now().minus(parseDuration(text));
-      }
-      if (!text.contains(":")) {
-        return LocalDate.parse(text).atStartOfDay().toInstant(ZoneOffset.UTC);
-      }
-      TemporalAccessor time =
-          DateTimeFormatter.ISO_DATE_TIME.parseBest(
-              text.replace(' ', 'T'), OffsetDateTime::from, LocalDateTime::from);
-      return time instanceof LocalDateTime local
-          ? local.toInstant(ZoneOffset.UTC)
-          : Instant.from(time);
+      return text.matches(DURATION)
+          ? Instant.now().minus(parseDuration(text))
+          : Cells.instant(text);
     } catch (DateTimeException e) {
       throw new TypeConversionException(
           "'" + text + "' is neither a time such as 2027-01-31T08:00 nor an age such as 2h");
@@ -68,7 +55,7 @@ final class SpanOptions {
   }
 
   static Duration parseDuration(String text) {
-    if (!text.matches("\\d{1,9}[smhd]")) {
+    if (!text.matches(DURATION)) {
       throw new TypeConversionException(
           "'" + text + "' is not a duration such as 90s, 15m, 2h or 7d");
     }

@@ -10,9 +10,8 @@ import io.evenkeel.sample.HotKeys;
 import io.evenkeel.sample.Strategy;
 import io.evenkeel.sample.Weight;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -22,13 +21,17 @@ final class StrategyOptions {
 
   enum By {
     HASH,
-    RANGE
+    RANGE;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
   }
 
   @Option(
       names = "--by",
       paramLabel = "BASE",
-      completionCandidates = Bases.class,
       description =
           "hash starts from a hash's own placement; range keeps keys in order. Default: hash.")
   @Nullable By by;
@@ -36,7 +39,6 @@ final class StrategyOptions {
   @Option(
       names = "--hot-keys",
       paramLabel = "HOW",
-      completionCandidates = HotKeyWords.class,
       description =
           "What becomes of a key with more than a partition's share: ${COMPLETION-CANDIDATES}."
               + " Default: whole.")
@@ -45,14 +47,12 @@ final class StrategyOptions {
   @Option(
       names = "--hash",
       paramLabel = "NAME",
-      completionCandidates = Hashes.class,
       description = "One of ${COMPLETION-CANDIDATES}. Default: kafka for one column, sql for more.")
   @Nullable KeyHash hash;
 
   @Option(
       names = "--weigh",
       paramLabel = "WHAT",
-      completionCandidates = Weights.class,
       description = "What to balance: ${COMPLETION-CANDIDATES}. Default: records.")
   Weight weight = Weight.RECORDS;
 
@@ -82,31 +82,6 @@ final class StrategyOptions {
       paramLabel = "COLUMN",
       description = "Keep all keys that share this column together. A KEY is then its value.")
   @Nullable String groupBy;
-
-  static final class Bases extends Converters.Words {
-    Bases() {
-      super(By.values());
-    }
-  }
-
-  static final class HotKeyWords extends Converters.Words {
-    HotKeyWords() {
-      super(HotKeys.values());
-    }
-  }
-
-  static final class Weights extends Converters.Words {
-    Weights() {
-      super(Weight.values());
-    }
-  }
-
-  static final class Hashes implements Iterable<String> {
-    @Override
-    public Iterator<String> iterator() {
-      return Arrays.stream(KeyHash.values()).map(KeyHash::toString).iterator();
-    }
-  }
 
   /** The strategy, but for the keys that are placed by hand. */
   Strategy strategy(int partitions, @Nullable KeySpec key, @Nullable Plan previous) {

@@ -18,9 +18,11 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("broker")
 class AnalyzeTest {
   @TempDir Path folder;
 
@@ -33,16 +35,16 @@ class AnalyzeTest {
             i % 100 == 0
                 ? new ProducerRecord<>(topic.topic(), utf8("whale"), new byte[99 * 20 - 5])
                 : new ProducerRecord<>(topic.topic(), utf8("k" + (100_000 + i)), new byte[13]));
-    JsonNode analysis = Run.onBroker("analyze --json --topic " + topic).expect(0).json();
+    JsonNode analysis = CommandResult.onBroker("analyze --json --topic " + topic).expect(0).json();
     JsonNode whale = analysis.at("/bytes/heaviestKeys/0");
     assertThat(whale.get("key").asText()).isEqualTo("whale");
     assertThat(600L * 1980).isBetween(whale.get("atLeast").asLong(), whale.get("atMost").asLong());
     assertThat(analysis.at("/verdict/message").asText())
         .startsWith("The key “whale” has 50.0% of the bytes");
     assertThat(analysis.at("/verdict/next").asText()).contains("--hot-keys spread --weigh bytes");
-    assertThat(Run.onBroker("analyze --max-skew 1.5 --topic " + topic).expect(1).err())
+    assertThat(CommandResult.onBroker("analyze --max-skew 1.5 --topic " + topic).expect(1).err())
         .contains("above --max-skew 1.5");
-    Run.onBroker("analyze --max-skew 1.5 --weigh records --topic " + topic).expect(0);
+    CommandResult.onBroker("analyze --max-skew 1.5 --weigh records --topic " + topic).expect(0);
   }
 
   @Test
@@ -53,7 +55,7 @@ class AnalyzeTest {
             .mapToObj(i -> "key-" + (int) Math.pow(5e6, random.nextDouble()))
             .toList();
     Traffic source = Traffic.create(32).sendKeys(keys.size(), keys::get);
-    JsonNode analysis = Run.onBroker("analyze --json --topic " + source).expect(0).json();
+    JsonNode analysis = CommandResult.onBroker("analyze --json --topic " + source).expect(0).json();
     assertThat(analysis.at("/records/heaviestKeys/0/atMost"))
         .isNotEqualTo(analysis.at("/records/heaviestKeys/0/atLeast"));
     assertThat(analysis.get("strategies")).hasSize(7);
@@ -63,7 +65,8 @@ class AnalyzeTest {
       if (!name.equals("kafka")) {
         Path plan = folder.resolve(name + ".json");
         String how = " --by " + name.replace("-", " --hot-keys ");
-        Run.onBroker("plan --partitions 32 --topic " + source + how, "--out", plan).expect(0);
+        CommandResult.onBroker("plan --partitions 32 --topic " + source + how, "--out", plan)
+            .expect(0);
         Traffic target = Traffic.create(32);
         Map<String, Object> planned =
             Map.of(
@@ -106,7 +109,8 @@ class AnalyzeTest {
             "evenkeel.key",
             "id int");
     topic.send(rdd, 6000, i -> topic.record(null, ByteBuffer.allocate(4).putInt(12 * i).array()));
-    JsonNode verdict = Run.onBroker("analyze --json --topic " + topic).json().get("verdict");
+    JsonNode verdict =
+        CommandResult.onBroker("analyze --json --topic " + topic).json().get("verdict");
     assertThat(verdict.get("cause").asText()).isEqualTo("collapsed-hash");
     assertThat(verdict.get("message").asText()).contains("multiples of 12");
 
@@ -114,7 +118,7 @@ class AnalyzeTest {
     assertThat(verdict(file, "k int").get("message").asText())
         .contains("Avoid Spark's rdd hash", "multiples of 4");
     assertThat(
-            Run.withInput(file, "analyze --file - --json --hash rdd --key", "k int")
+            CommandResult.withInput(file, "analyze --file - --json --hash rdd --key", "k int")
                 .json()
                 .at("/verdict/cause")
                 .asText())
@@ -125,7 +129,8 @@ class AnalyzeTest {
   void blamesTheWriterWhenKafkasHashWouldBeEven() {
     Traffic topic = Traffic.create(4);
     topic.send(4000, i -> topic.record(i % 2 == 0 ? 1 : i / 2 % 4, utf8("key-" + i)));
-    JsonNode verdict = Run.onBroker("analyze --json --topic " + topic).json().get("verdict");
+    JsonNode verdict =
+        CommandResult.onBroker("analyze --json --topic " + topic).json().get("verdict");
     assertThat(verdict.get("cause").asText()).isEqualTo("writer");
     assertThat(verdict.get("next").asText())
         .startsWith("evenkeel audit ")
@@ -136,7 +141,7 @@ class AnalyzeTest {
   void saysThatNoPlanHelpsRecordsWithNoKey() {
     Traffic topic = Traffic.create(4);
     topic.send(100, i -> topic.record(0, null));
-    assertThat(Run.onBroker("analyze --topic " + topic).expect(0).out())
+    assertThat(CommandResult.onBroker("analyze --topic " + topic).expect(0).out())
         .contains("100 with no key", "Most records have no key");
   }
 
@@ -145,8 +150,12 @@ class AnalyzeTest {
     Path file =
         Files.writeString(
             folder.resolve("keys.csv"), rows(9000, i -> i % 3 == 0 ? "hot" : "k" + i));
-    String next = Run.of("analyze --json --file", file).json().at("/verdict/next").asText();
-    assertThat(Run.of(next.replace("evenkeel ", "").replace("plan.json", "-")).expect(0).err())
+    String next =
+        CommandResult.of("analyze --json --file", file).json().at("/verdict/next").asText();
+    assertThat(
+            CommandResult.of(next.replace("evenkeel ", "").replace("plan.json", "-"))
+                .expect(0)
+                .err())
         .contains("Skew 1.0");
   }
 
@@ -161,12 +170,17 @@ class AnalyzeTest {
         .contains("grow with time", "origin string, date timestamp");
     assertThat(verdict(flights, "origin").get("message").asText()).doesNotContain("grow");
     String plan = "plan --file - --partitions 12 --by range --out - --key";
-    assertThat(Run.withInput(flights, plan, "date timestamp").expect(0).err())
+    assertThat(CommandResult.withInput(flights, plan, "date timestamp").expect(0).err())
         .contains("grow with time");
-    assertThat(Run.withInput(flights, plan, "origin").expect(0).err()).doesNotContain("grow");
+    assertThat(CommandResult.withInput(flights, plan, "origin").expect(0).err())
+        .doesNotContain("grow");
 
     Traffic topic = Traffic.create(4).sendKeys(4000, i -> "order-" + (10_000 + i));
-    assertThat(Run.onBroker("analyze --json --topic " + topic).json().get("growingKey").asBoolean())
+    assertThat(
+            CommandResult.onBroker("analyze --json --topic " + topic)
+                .json()
+                .get("growingKey")
+                .asBoolean())
         .isTrue();
   }
 
@@ -174,16 +188,17 @@ class AnalyzeTest {
   void showsMarkupAndEscapeCodesAsTextAndBinaryKeysAsHex() throws IOException {
     Path page = folder.resolve("page.html");
     String file = rows(900, i -> i % 3 == 0 ? "\033[2J\233" : "<img src=x onerror='a()'>");
-    Run run = Run.withInput(file, "analyze --file - --html", page).expect(0);
+    CommandResult run = CommandResult.withInput(file, "analyze --file - --html", page).expect(0);
     assertThat(run.out()).contains("\\x1b[2J\\x9b", "<img src=x").doesNotContain("\033", "\233");
-    assertThat(Run.withInput(file, "analyze --file - --json").out()).doesNotContain("\033", "\233");
+    assertThat(CommandResult.withInput(file, "analyze --file - --json").out())
+        .doesNotContain("\033", "\233");
     assertThat(Files.readString(page))
         .contains("&lt;img src=x onerror=&#39;a()&#39;&gt;", "<svg")
         .doesNotContain("<img", "\033", "<script", "http:", "https:");
 
     Traffic topic = Traffic.create(2);
     topic.send(5, i -> topic.record(null, new byte[] {(byte) 0xff, 0, 1}));
-    assertThat(Run.onBroker("analyze --topic " + topic).out()).contains("0xff0001");
+    assertThat(CommandResult.onBroker("analyze --topic " + topic).out()).contains("0xff0001");
   }
 
   private static String rows(int count, IntFunction<String> row) {
@@ -195,7 +210,7 @@ class AnalyzeTest {
   }
 
   private static JsonNode verdict(String file, String key) {
-    return Run.withInput(file, "analyze --file - --json --key", key)
+    return CommandResult.withInput(file, "analyze --file - --json --key", key)
         .expect(0)
         .json()
         .get("verdict");

@@ -6,17 +6,19 @@ import io.evenkeel.local.LocalKafka;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The archive, unpacked far from the checkout and run through a link, in an ASCII locale. */
+@Tag("broker")
 class ArchiveIT {
   @TempDir static Path folder;
 
   @BeforeAll
   static void unpack() throws Exception {
     String archive = Path.of(System.getProperty("cli.archive")).toAbsolutePath().toString();
-    Run.inShell(
+    CommandResult.inShell(
             folder,
             Map.of("ARCHIVE", archive),
             "mkdir 'a b' && tar xzf \"$ARCHIVE\" -C 'a b' && ln -s 'a "
@@ -26,7 +28,7 @@ class ArchiveIT {
 
   @Test
   void keepsKeysAndFileNamesThatAreNotAscii() throws Exception {
-    Run run =
+    CommandResult run =
         run(
             """
             set -e
@@ -52,8 +54,8 @@ class ArchiveIT {
         .contains("Kafka version", "\tat ");
   }
 
-  private static Run run(String script) throws Exception {
-    return Run.inShell(
+  private static CommandResult run(String script) throws Exception {
+    return CommandResult.inShell(
         folder, Map.of("LC_ALL", "C", "JAVA_HOME", System.getProperty("java.home")), script);
   }
 }

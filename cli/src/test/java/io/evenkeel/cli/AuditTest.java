@@ -13,11 +13,13 @@ import java.util.Random;
 import java.util.zip.CRC32;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.utils.Utils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("broker")
 class AuditTest {
   @ParameterizedTest
   @CsvSource({"15, 20000, 2000", "2, 20000, 2000", "15, 250000, 1000000"})
@@ -45,7 +47,7 @@ class AuditTest {
   void listsAKeyWithTheRuleOfEachPartition() {
     Traffic topic = Traffic.create(15);
     topic.send(2, i -> topic.record(i == 0 ? null : 9, utf8("TT0124")));
-    assertThat(Run.onBroker("audit --topic " + topic).expect(1).out())
+    assertThat(CommandResult.onBroker("audit --topic " + topic).expect(1).out())
         .contains("TT0124  9 (crc32), 10 (murmur2)", "fit by chance", "murmur2_random");
   }
 
@@ -55,7 +57,8 @@ class AuditTest {
     assertThat(audit(topic).expect(0).json().at("/writers/0/rule").asText()).isEqualTo("murmur2");
     byte[] key = utf8("stray");
     topic.send(1, i -> topic.record((Utils.toPositive(Utils.murmur2(key)) + 1) % 4, key));
-    assertThat(Run.onBroker("audit --topic " + topic).expect(1).out()).contains("stray  partition");
+    assertThat(CommandResult.onBroker("audit --topic " + topic).expect(1).out())
+        .contains("stray  partition");
   }
 
   @Test
@@ -110,8 +113,8 @@ class AuditTest {
   void recognisesTheActivePlanAndWritersThatIgnoreIt(@TempDir Path folder) {
     Traffic topic = Traffic.create(6);
     Path plan = folder.resolve("plan.json");
-    Run.of("plan --partitions 6 --by hash --spread hot=3 --out", plan).expect(0);
-    Run.onBroker("apply --target " + topic, "--plan", plan).expect(0);
+    CommandResult.of("plan --partitions 6 --by hash --spread hot=3 --out", plan).expect(0);
+    CommandResult.onBroker("apply --target " + topic, "--plan", plan).expect(0);
     Map<String, Object> governed =
         Map.of(
             "partitioner.class",
@@ -121,7 +124,7 @@ class AuditTest {
     topic.send(governed, 2000, i -> topic.record(i % 2 == 0 ? "hot" : "key-" + i));
     assertThat(audit(topic).expect(0).json().at("/writers/0/rule").asText()).isEqualTo("plan-v1");
     assertThat(
-            Run.onBroker("audit --json --topic " + topic + " --with " + topic)
+            CommandResult.onBroker("audit --json --topic " + topic + " --with " + topic)
                 .expect(1)
                 .json()
                 .at("/join/possible")
@@ -152,17 +155,17 @@ class AuditTest {
   void findsNothingWrongWithNoKeys() {
     Traffic topic = Traffic.create(3);
     topic.send(10, i -> new ProducerRecord<>(topic.topic(), new byte[1]));
-    assertThat(Run.onBroker("audit --topic " + topic).expect(0).out())
+    assertThat(CommandResult.onBroker("audit --topic " + topic).expect(0).out())
         .contains("10 with no key", "nothing to audit");
   }
 
-  private static Run audit(Traffic topic) {
-    return Run.onBroker("audit --json --topic " + topic);
+  private static CommandResult audit(Traffic topic) {
+    return CommandResult.onBroker("audit --json --topic " + topic);
   }
 
   private static List<String> join(Traffic one, Traffic other, int status) {
     return causes(
-        Run.onBroker("audit --json --topic " + one + " --with " + other)
+        CommandResult.onBroker("audit --json --topic " + one + " --with " + other)
             .expect(status)
             .json()
             .get("join"));

@@ -20,12 +20,14 @@ import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("broker")
 class CommandLineTest {
   @TempDir Path folder;
 
@@ -54,11 +56,11 @@ class CommandLineTest {
           plan --partitions 2 --pin a --out -           | such as ORD=3
           plan --partitions 2 --pin a=2 --out -         | partitions 0 to 1
           explain --plan pom.xml a                      | pom.xml
-          plans show                                    | needs a plan's name
+          plans show                                    | Missing required parameter: 'NAME'
           example nothing --input a --output b          | nothing
           """)
   void badUsageIsOneLineThatNamesTheRemedy(String command, String message) {
-    assertThat(Run.of(command).refusal()).contains(message);
+    assertThat(CommandResult.of(command).refusal()).contains(message);
   }
 
   @ParameterizedTest
@@ -69,7 +71,7 @@ class CommandLineTest {
     try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       String address = "127.0.0.1:" + silent.getLocalPort();
       assertThat(
-              Run.of(command, "--bootstrap-server", address, "--command-config", config)
+              CommandResult.of(command, "--bootstrap-server", address, "--command-config", config)
                   .expect(1)
                   .err())
           .hasLineCount(1)
@@ -79,7 +81,7 @@ class CommandLineTest {
 
   @Test
   void helpIsAWordToo() {
-    assertThat(Run.of("help plan").expect(0).out()).contains("Usage: evenkeel plan");
+    assertThat(CommandResult.of("help plan").expect(0).out()).contains("Usage: evenkeel plan");
   }
 
   @Test
@@ -98,15 +100,15 @@ class CommandLineTest {
       ResourcePattern resource =
           new ResourcePattern(ResourceType.TOPIC, topic, PatternType.LITERAL);
       kafka.grant("alice", resource, AclOperation.DESCRIBE);
-      assertThat(Run.of("analyze", source).expect(1).err())
+      assertThat(CommandResult.of("analyze", source).expect(1).err())
           .hasLineCount(1)
           .contains("Missing ACL: Read on topic " + topic);
       kafka.grant("alice", resource, AclOperation.READ);
-      assertThat(Run.of("analyze", source).expect(0).out()).contains("10 records");
-      assertThat(Run.of("audit", source).expect(0).err()).contains("Plans are left out");
+      assertThat(CommandResult.of("analyze", source).expect(0).out()).contains("10 records");
+      assertThat(CommandResult.of("audit", source).expect(0).err()).contains("Plans are left out");
 
       Files.writeString(config, Files.readString(config).replaceFirst("username\\\\=\"", "$0not-"));
-      assertThat(Run.of("analyze", source).expect(1).err())
+      assertThat(CommandResult.of("analyze", source).expect(1).err())
           .hasLineCount(1)
           .contains("refused the connection");
     }
@@ -114,19 +116,20 @@ class CommandLineTest {
 
   @Test
   void aMissingTopicIsOneLine() {
-    assertThat(Run.onBroker("analyze --topic missing").refusal()).contains("no topic missing");
+    assertThat(CommandResult.onBroker("analyze --topic missing").refusal())
+        .contains("no topic missing");
   }
 
   @Test
   void theShellCompletesCommandsOptionsAndValues() throws Exception {
-    Files.writeString(folder.resolve("completion"), Run.of("completion").expect(0).out());
+    Files.writeString(folder.resolve("completion"), CommandResult.of("completion").expect(0).out());
     String script =
         """
         bash -c 'source completion
         try() { COMP_WORDS=(evenkeel "$@"); COMP_CWORD=$#; COMP_LINE="evenkeel $*"; _complete_evenkeel 2>/dev/null; echo "${COMPREPLY[*]}"; }
         try an; try plan --hot; try plan --hot-keys sp'
         """;
-    assertThat(Run.inShell(folder, Map.of(), script).out().lines())
+    assertThat(CommandResult.inShell(folder, Map.of(), script).out().lines())
         .containsExactly("analyze", "--hot-keys", "spread");
   }
 

@@ -12,9 +12,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.Admin;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** Runs the demo as docker-compose.yml does, with servers of this JVM in the containers' place. */
+@Tag("broker")
+@ResourceLock("the demo's topics")
 class ComposeTest {
   @Test
   void theDemosCommandLineRunsAndLeavesTheClusterAsItWas() throws Exception {
@@ -31,11 +35,13 @@ class ComposeTest {
         .containsSequence("--schema-registry-url", registryUrl);
     LocalKafka kafka = LocalKafka.shared();
 
-    Run run;
+    CommandResult run;
     try (LocalRegistry registry = LocalRegistry.start()) {
       Map<String, String> here =
           Map.of(broker, kafka.bootstrapServers(), registryUrl, registry.url());
-      run = Run.of(String.join(" ", words.stream().map(w -> here.getOrDefault(w, w)).toList()));
+      run =
+          CommandResult.of(
+              String.join(" ", words.stream().map(w -> here.getOrDefault(w, w)).toList()));
     }
 
     String out = run.expect(0).out();

@@ -50,7 +50,7 @@ class CsvInputTest {
   @ParameterizedTest(name = "{0}")
   @MethodSource("spellings")
   void readsAFileAsPeopleSaveIt(String name, String file) {
-    assertThat(counts(Run.withInput(file, ANALYZE + " --key city"))).isEqualTo(CITIES);
+    assertThat(counts(CommandResult.withInput(file, ANALYZE + " --key city"))).isEqualTo(CITIES);
   }
 
   @Test
@@ -61,21 +61,24 @@ class CsvInputTest {
         member.write(part.getBytes(UTF_8));
       }
     }
-    assertThat(counts(Run.withInput(zipped.toByteArray(), ANALYZE + " --key city")))
+    assertThat(counts(CommandResult.withInput(zipped.toByteArray(), ANALYZE + " --key city")))
         .isEqualTo(CITIES);
     assertThat(
-            Run.withInput(Arrays.copyOf(zipped.toByteArray(), 30), ANALYZE + " --key city")
+            CommandResult.withInput(
+                    Arrays.copyOf(zipped.toByteArray(), 30), ANALYZE + " --key city")
                 .refusal())
         .contains("Reading failed");
   }
 
   @Test
   void readsAnotherEncodingOnlyWhenTold() {
-    assertThat(Run.withInput(CLEAN.getBytes(ISO_8859_1), ANALYZE + " --key city").refusal())
+    assertThat(
+            CommandResult.withInput(CLEAN.getBytes(ISO_8859_1), ANALYZE + " --key city").refusal())
         .contains("not UTF-8", "--encoding");
     assertThat(
             counts(
-                Run.withInput(CLEAN.getBytes(UTF_16), ANALYZE + " --key city --encoding UTF-16")))
+                CommandResult.withInput(
+                    CLEAN.getBytes(UTF_16), ANALYZE + " --key city --encoding UTF-16")))
         .isEqualTo(CITIES);
   }
 
@@ -83,24 +86,24 @@ class CsvInputTest {
   void neverChangesKeyText() {
     assertThat(
             counts(
-                Run.withInput(
+                CommandResult.withInput(
                     "k,n\na,1\n a,1\na ,1\nA,1\n007,1\n7,1\n\"\",1\n", ANALYZE + " --key k")))
         .containsOnlyKeys("a", "\" a\"", "\"a \"", "A", "007", "7", "\"\"");
   }
 
   @Test
   void saysWhatItMadeOfBlankRowsInAFileOfOneColumn() {
-    Run run = Run.withInput("word\na\n\n\"\"\n \ntotal\n\n", ANALYZE);
+    CommandResult run = CommandResult.withInput("word\na\n\n\"\"\n \ntotal\n\n", ANALYZE);
     assertThat(counts(run)).containsOnlyKeys("a", "\"\"", "\" \"", "total");
-    assertThat(counts(Run.withInput("sep=,\nword\na\n", ANALYZE))).containsOnlyKeys("a");
+    assertThat(counts(CommandResult.withInput("sep=,\nword\na\n", ANALYZE))).containsOnlyKeys("a");
     assertThat(run.err())
         .contains("column word", "Skipped 1 empty line;", "Line 5 holds only spaces");
   }
 
   @Test
   void takesWeightsFromAGroupBy() {
-    Run run =
-        Run.withInput(
+    CommandResult run =
+        CommandResult.withInput(
             "key,count,size\na,3000000000,10\nb,2.0,90\nc,0,0\n",
             ANALYZE + " --weight-column COUNT --bytes-column size");
     assertThat(counts(run)).containsOnly(entry("a", 3_000_000_000L), entry("b", 2L));
@@ -127,30 +130,39 @@ class CsvInputTest {
           double        | 1,5                        | 1.5
           """)
   void readsOtherSpellingsOfTypedValues(String type, String cell, String value) {
-    assertThat(counts(Run.withInput("v;n\n" + cell + ";1\n", ANALYZE + " --key", "v " + type)))
+    assertThat(
+            counts(
+                CommandResult.withInput("v;n\n" + cell + ";1\n", ANALYZE + " --key", "v " + type)))
         .containsOnlyKeys(value);
   }
 
   @Test
   void takesTheOrderOfDayAndMonthFromAnotherRowOrFromTheUser() {
-    assertThat(counts(Run.withInput("d\n01/02/2024\n13/02/2024\n", ANALYZE + " --key", "d date")))
+    assertThat(
+            counts(
+                CommandResult.withInput(
+                    "d\n01/02/2024\n13/02/2024\n", ANALYZE + " --key", "d date")))
         .containsOnlyKeys("2024-02-01", "2024-02-13");
     assertThat(
             counts(
-                Run.withInput(
+                CommandResult.withInput(
                     "d\n01/02/2024\n", ANALYZE + " --date-order month-first --key", "d date")))
         .containsOnlyKeys("2024-01-02");
   }
 
   @Test
   void takesTheDecimalMarkFromAnotherRowOrFromTheUser() {
-    assertThat(counts(Run.withInput("v;n\n1.234;1\n0,5;1\n", ANALYZE + " --key", "v double")))
+    assertThat(
+            counts(
+                CommandResult.withInput("v;n\n1.234;1\n0,5;1\n", ANALYZE + " --key", "v double")))
         .containsOnlyKeys("1234.0", "0.5");
-    assertThat(counts(Run.withInput("v;n\n1.234;1\n0.5;1\n", ANALYZE + " --key", "v double")))
+    assertThat(
+            counts(
+                CommandResult.withInput("v;n\n1.234;1\n0.5;1\n", ANALYZE + " --key", "v double")))
         .containsOnlyKeys("1.234", "0.5");
     assertThat(
             counts(
-                Run.withInput(
+                CommandResult.withInput(
                     "k,n\na,\"1,234\"\n", ANALYZE + " --weight-column n --decimal-mark point")))
         .containsOnly(entry("a", 1234L));
   }
@@ -184,24 +196,27 @@ class CsvInputTest {
   @ParameterizedTest(name = "{2}")
   @MethodSource("faults")
   void refusesWhatIsAmbiguousByLineAndCause(String file, String key, String message) {
-    assertThat(Run.withInput(file, ANALYZE + " --key", key).refusal()).contains(message);
+    assertThat(CommandResult.withInput(file, ANALYZE + " --key", key).refusal()).contains(message);
   }
 
   @Test
   void refusesTheRollupOfAGroupByAndNegativeWeights() {
-    assertThat(Run.withInput("k,n\na,1\nb,2\n,3\n", ANALYZE + " --weight-column n").refusal())
+    assertThat(
+            CommandResult.withInput("k,n\na,1\nb,2\n,3\n", ANALYZE + " --weight-column n")
+                .refusal())
         .contains("Line 4", "totals");
-    assertThat(Run.withInput("k,n\na,-1\n", ANALYZE + " --weight-column n").refusal())
+    assertThat(CommandResult.withInput("k,n\na,-1\n", ANALYZE + " --weight-column n").refusal())
         .contains("Line 2", "not a count");
   }
 
   @Test
   void namesTheFirstFaultOfALongFile() {
     String file = "v,n\n" + "1,1\n".repeat(100_000) + "x,1\n" + "1,1\n".repeat(5000) + "1\n";
-    assertThat(Run.withInput(file, ANALYZE + " --key", "v int").refusal()).contains("Line 100002:");
+    assertThat(CommandResult.withInput(file, ANALYZE + " --key", "v int").refusal())
+        .contains("Line 100002:");
   }
 
-  private static Map<String, Long> counts(Run run) {
+  private static Map<String, Long> counts(CommandResult run) {
     Map<String, Long> counts = new HashMap<>();
     for (JsonNode key : run.expect(0).json().at("/records/heaviestKeys")) {
       counts.put(key.get("key").asText(), key.get("atLeast").asLong());

@@ -62,16 +62,16 @@ class LauncherTest {
   @Test
   void showsWhyABuildFailedAndTriesAgainNextTime() throws Exception {
     Files.createFile(checkout.resolve("broken"));
-    Run failed = launch().expect(1);
+    CommandResult failed = launch().expect(1);
     assertThat(failed.out()).isEmpty();
     assertThat(failed.err()).contains("noise", "The build failed");
     Files.delete(checkout.resolve("broken"));
     launch().expect(0);
   }
 
-  private Run launch() throws Exception {
+  private CommandResult launch() throws Exception {
     Path bin = folder.resolve("bin");
-    return Run.inShell(
+    return CommandResult.inShell(
         bin, Map.of("PATH", bin + ":" + System.getenv("PATH")), "echo input | evenkeel 'a b' '*'");
   }
 }

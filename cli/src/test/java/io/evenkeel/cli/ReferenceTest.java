@@ -2,7 +2,7 @@ package io.evenkeel.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.evenkeel.examples.terminal.Terminal;
+import io.evenkeel.cli.terminal.Terminal;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -41,14 +41,19 @@ class ReferenceTest {
     StringBuilder reference = new StringBuilder(section("Commands", "--help"));
     evenkeel
         .getSubcommands()
-        .keySet()
-        .forEach(name -> reference.append(section(name, name + " --help")));
+        .forEach(
+            (name, command) -> {
+              reference.append(section(name, name + " --help"));
+              for (String action : command.getSubcommands().keySet()) {
+                reference.append(section(name + " " + action, name + " " + action + " --help"));
+              }
+            });
     return reference.toString();
   }
 
   /** A group of options that commands share is listed once. */
   private String section(String title, String command) {
-    String help = Run.of(command).expect(0).out();
+    String help = CommandResult.of(command).expect(0).out();
     assertThat(help).contains("Examples:");
     assertThat(help.lines()).allSatisfy(line -> assertThat(line).hasSizeLessThanOrEqualTo(80));
     StringJoiner text = new StringJoiner("\n\n", "\n## " + title + "\n\n```text\n", "\n```\n");

@@ -6,10 +6,9 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.evenkeel.avro.AvroSerde;
-import io.evenkeel.cli.source.Broker;
-import io.evenkeel.cli.source.Progress;
-import io.evenkeel.cli.source.Span;
-import io.evenkeel.cli.source.TopicReader;
+import io.evenkeel.internals.ClientSettings;
+import io.evenkeel.internals.Progress;
+import io.evenkeel.internals.TopicScan;
 import io.evenkeel.local.LocalKafka;
 import io.evenkeel.local.LocalRegistry;
 import io.evenkeel.local.Topics;
@@ -29,9 +28,12 @@ import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.IsolationLevel;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("broker")
 class TopicInputTest {
   @Test
   void readsPartitionsInTurnAndStopsWhereTheTopicEndedAtTheStart() {
@@ -48,11 +50,11 @@ class TopicInputTest {
                     });
             writer.flush();
           };
-      new TopicReader(new Broker(LocalKafka.shared().clientConfig()), topic.topic(), Span.ALL)
-          .read(
-              TopicReader.Values.SKIP,
-              writeMore,
-              r -> seen.add(r.partition() * 1000L + r.offset()));
+      ClientSettings settings = ClientSettings.from(LocalKafka.shared().clientConfig());
+      try (TopicScan scan =
+          new TopicScan(settings, topic.topic(), IsolationLevel.READ_COMMITTED, false)) {
+        scan.read(scan.held(20), writeMore, r -> seen.add(r.partition() * 1000L + r.offset()));
+      }
     }
     assertThat(seen).isEqualTo(IntStream.range(0, 19_000).mapToObj(i -> (long) i).toList());
   }
@@ -63,9 +65,10 @@ class TopicInputTest {
     Traffic topic = Traffic.create(10).sendKeys(150_000, i -> "key-" + random.nextInt(1 << 20));
     Path slow = Files.writeString(folder.resolve("slow.properties"), "receive.buffer.bytes=32768");
     String plan = "plan --partitions 16 --by range --out - --topic " + topic;
-    Run first = Run.onBroker(plan).expect(0);
+    CommandResult first = CommandResult.onBroker(plan).expect(0);
     assertThat(first.err()).contains("serialized");
-    assertThat(Run.onBroker(plan, "--command-config", slow).expect(0).out()).isEqualTo(first.out());
+    assertThat(CommandResult.onBroker(plan, "--command-config", slow).expect(0).out())
+        .isEqualTo(first.out());
   }
 
   @Test
@@ -128,7 +131,7 @@ class TopicInputTest {
           .untilAsserted(
               () ->
                   assertThat(
-                          Run.of(
+                          CommandResult.of(
                                   "analyze --json --topic " + topic,
                                   "--bootstrap-server",
                                   kafka.bootstrapServers())
@@ -175,7 +178,7 @@ class TopicInputTest {
     Path config =
         Files.writeString(folder.resolve("c"), "group.id=" + topic + "\nenable.auto.commit=true");
     analyze(topic, "--command-config", config);
-    Run.onBroker("audit --topic " + topic, "--command-config", config).expect(0);
+    CommandResult.onBroker("audit --topic " + topic, "--command-config", config).expect(0);
     try (Admin admin = Admin.create(LocalKafka.shared().clientConfig())) {
       assertThat(admin.listGroups().all().get())
           .noneMatch(group -> group.groupId().equals(topic.topic()));
@@ -208,11 +211,11 @@ class TopicInputTest {
                   .asText())
           .isEqualTo("acme");
     }
-    assertThat(Run.onBroker("analyze --key tenant --topic " + topic).refusal())
+    assertThat(CommandResult.onBroker("analyze --key tenant --topic " + topic).refusal())
         .contains("offset 0", "deserializer");
   }
 
   private static JsonNode analyze(Traffic topic, Object... more) {
-    return Run.onBroker("analyze --json --topic " + topic, more).expect(0).json();
+    return CommandResult.onBroker("analyze --json --topic " + topic, more).expect(0).json();
   }
 }

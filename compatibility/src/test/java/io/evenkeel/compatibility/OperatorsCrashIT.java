@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -18,6 +19,8 @@ import org.junit.jupiter.params.provider.CsvSource;
  * memory. The combiner rests on the order in which Streams flushes before a commit, which Kafka
  * does not promise, so this runs on each supported release.
  */
+@Tag("broker")
+@Tag("slow")
 class OperatorsCrashIT {
   private static final int RECORDS = 6000;
 

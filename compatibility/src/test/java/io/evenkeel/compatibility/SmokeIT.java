@@ -24,11 +24,13 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** One jar, on the oldest and newest of the Kafka releases and JVMs that it supports. */
+@Tag("broker")
 class SmokeIT {
   private static final LocalKafka KAFKA = LocalKafka.shared();
   private static final Topics TOPICS = Topics.of(KAFKA);

@@ -1,5 +1,11 @@
 package io.evenkeel.avro;
 
+import io.evenkeel.avro.internals.AvroLibrary;
+import io.evenkeel.internals.registry.RegisteredSchema;
+import io.evenkeel.internals.registry.SchemaId;
+import io.evenkeel.internals.registry.SchemaRegistry;
+import io.evenkeel.internals.registry.SerdeSettings;
+import io.evenkeel.internals.registry.SingleFlightCache;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.internals.ColumnDeserializer;
 import java.io.EOFException;
@@ -28,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * that stays unreachable throws {@link TimeoutException}, and one that refuses the credentials
  * {@link AuthenticationException} or {@link AuthorizationException}.
  */
-public final class AvroDeserializer<T> implements Deserializer<T>, ColumnDeserializer {
+public final class AvroDeserializer<T> extends ColumnDeserializer implements Deserializer<T> {
   private record Setup(SerdeSettings settings, SchemaRegistry registry, AvroLibrary avro) {}
 
   private record Use(Setup setup, @Nullable String topic, SchemaId id) {
@@ -71,7 +77,7 @@ public final class AvroDeserializer<T> implements Deserializer<T>, ColumnDeseria
 
   /** For Evenkeel's own use. */
   @Override
-  public Deserializer<?> forColumns(List<Column> columns) {
+  protected Deserializer<?> forColumns(List<Column> columns) {
     return new Frames(columns);
   }
 
@@ -86,7 +92,7 @@ public final class AvroDeserializer<T> implements Deserializer<T>, ColumnDeseria
   /** Reads frames whole, or else for some columns. */
   private final class Frames implements Deserializer<Object> {
     private final @Nullable List<Column> columns;
-    private final Memo<Use, AvroLibrary.Reader> readers = new Memo<>();
+    private final SingleFlightCache<Use, AvroLibrary.Reader> readers = new SingleFlightCache<>();
 
     /** Spares most records a look-up. Not volatile: any value that a thread sees is whole. */
     private @Nullable Recent recent;

@@ -1,5 +1,11 @@
 package io.evenkeel.avro;
 
+import io.evenkeel.avro.internals.AvroLibrary;
+import io.evenkeel.internals.registry.RegisteredSchema;
+import io.evenkeel.internals.registry.SchemaId;
+import io.evenkeel.internals.registry.SchemaRegistry;
+import io.evenkeel.internals.registry.SerdeSettings;
+import io.evenkeel.internals.registry.SingleFlightCache;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Map;
@@ -21,7 +27,10 @@ public final class AvroSerializer<T> implements Serializer<T> {
   private record Format(SchemaId id, AvroLibrary.Writer body) {}
 
   private record Setup(
-      SerdeSettings settings, SchemaRegistry registry, AvroLibrary avro, Memo<Use, Format> known) {}
+      SerdeSettings settings,
+      SchemaRegistry registry,
+      AvroLibrary avro,
+      SingleFlightCache<Use, Format> known) {}
 
   private volatile @Nullable Setup setup;
 
@@ -33,7 +42,12 @@ public final class AvroSerializer<T> implements Serializer<T> {
     SerdeSettings settings = new SerdeSettings(configs, isKey);
     settings.requireWritable();
     close();
-    setup = new Setup(settings, new SchemaRegistry(settings), AvroLibrary.require(), new Memo<>());
+    setup =
+        new Setup(
+            settings,
+            new SchemaRegistry(settings),
+            AvroLibrary.require(),
+            new SingleFlightCache<>());
   }
 
   @Override

@@ -3,13 +3,8 @@ package io.evenkeel.key;
 import static java.util.stream.Collectors.joining;
 
 import io.evenkeel.key.internals.Cells;
-import io.evenkeel.key.internals.Records;
-import io.evenkeel.key.internals.Values;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
+import io.evenkeel.key.internals.StoredKey;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,47 +13,13 @@ import org.jspecify.annotations.Nullable;
  * <p>Keys of one spec compare as Spark SQL orders them under that spec, and are equal when they
  * compare so.
  */
-public final class Key implements Comparable<Key> {
-  private final KeySpec spec;
-  private final @Nullable DataType[] types;
-  private final @Nullable Object[] values;
-  private final @Nullable Object @Nullable [] originals;
-  private final boolean absent;
-  private volatile byte @Nullable [] sortable;
-
-  Key(
-      KeySpec spec,
-      @Nullable DataType[] types,
-      @Nullable Object[] values,
-      @Nullable Object @Nullable [] originals,
-      boolean absent) {
-    this.originals = originals;
-    this.spec = spec;
-    this.types = types;
-    this.values = values;
-    this.absent = absent;
-  }
+public abstract class Key implements Comparable<Key> {
+  /** Evenkeel has the only implementation; get keys from {@link #of} or a {@link KeyReader}. */
+  protected Key() {}
 
   /** A key from one Java value per column. */
   public static Key of(KeySpec spec, @Nullable Object... values) {
-    requireOnePerColumn(spec, values.length);
-    @Nullable DataType[] types = new DataType[values.length];
-    @Nullable Object[] stored = new Object[values.length];
-    @Nullable Object[] originals = new Object[values.length];
-    boolean allNull = true;
-    for (int i = 0; i < values.length; i++) {
-      Column column = spec.columns().get(i);
-      Object value = values[i] instanceof byte[] bytes ? bytes.clone() : Records.unwrap(values[i]);
-      types[i] = column.type();
-      if (value != null) {
-        DataType type = Values.typeOf(column, value);
-        types[i] = type;
-        stored[i] = Values.store(column, type, value);
-        originals[i] = value;
-        allNull = false;
-      }
-    }
-    return new Key(spec, types, stored, originals, allNull && !spec.readsValue());
+    return StoredKey.ofJava(spec, values);
   }
 
   /**
@@ -74,85 +35,23 @@ public final class Key implements Comparable<Key> {
     return of(spec, values);
   }
 
-  private static void requireOnePerColumn(KeySpec spec, int count) {
-    if (count != spec.columns().size()) {
-      throw new KeyException(
-          "The key spec \"%s\" has %d column(s), but the key has %d value(s)."
-              .formatted(spec, spec.columns().size(), count));
-    }
-  }
-
-  public KeySpec spec() {
-    return spec;
-  }
+  public abstract KeySpec spec();
 
   /** The number of columns. */
-  public int size() {
-    return values.length;
-  }
+  public abstract int size();
 
   /** A column's type: the declared one, or else its value's. Null for a null with none declared. */
-  public @Nullable DataType type(int column) {
-    return types[column];
-  }
-
-  /**
-   * A column's value in the form that hashes read, which {@link Values} describes. Arrays are not
-   * copied and must not be changed.
-   */
-  public @Nullable Object stored(int column) {
-    return values[column];
-  }
-
-  /** The object that gave a column its type; null if the spec declares one. */
-  public @Nullable Object original(int column) {
-    return originals == null || spec.columns().get(column).type() != null
-        ? null
-        : originals[column];
-  }
+  public abstract @Nullable DataType type(int column);
 
   /** Whether the record had no key at all, and the spec reads nothing else. */
-  public boolean isAbsent() {
-    return absent;
-  }
+  public abstract boolean isAbsent();
 
   /** Each column as text, or null. Bytes that are not printable text are {@code 0x} and hex. */
-  public List<@Nullable String> cells() {
-    List<@Nullable String> cells = new ArrayList<>(values.length);
-    for (int i = 0; i < values.length; i++) {
-      Object value = values[i];
-      cells.add(value == null ? null : Cells.format(Objects.requireNonNull(types[i]), value));
-    }
-    return Collections.unmodifiableList(cells);
-  }
-
-  @Override
-  public int compareTo(Key other) {
-    return Arrays.compareUnsigned(sortable(), other.sortable());
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof Key that && compareTo(that) == 0;
-  }
-
-  @Override
-  public int hashCode() {
-    return Arrays.hashCode(sortable());
-  }
+  public abstract List<@Nullable String> cells();
 
   /** The cells with commas between them. Control characters are not escaped. */
   @Override
-  public String toString() {
+  public final String toString() {
     return cells().stream().map(String::valueOf).collect(joining(","));
-  }
-
-  private byte[] sortable() {
-    byte[] bytes = sortable;
-    if (bytes == null) {
-      bytes = SortableBytes.of(this);
-      sortable = bytes;
-    }
-    return bytes;
   }
 }

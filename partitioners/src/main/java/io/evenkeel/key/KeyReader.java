@@ -1,6 +1,7 @@
 package io.evenkeel.key;
 
 import io.evenkeel.key.internals.ColumnFinder;
+import io.evenkeel.key.internals.StoredKey;
 import io.evenkeel.key.internals.Values;
 import org.jspecify.annotations.Nullable;
 
@@ -66,6 +67,7 @@ public final class KeyReader {
         }
       }
     }
-    return new Key(spec, types, values, originals, key == null && keyBytes == null && !readsValue);
+    return new StoredKey(
+        spec, types, values, originals, key == null && keyBytes == null && !readsValue);
   }
 }

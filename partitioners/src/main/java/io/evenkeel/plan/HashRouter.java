@@ -1,9 +1,11 @@
 package io.evenkeel.plan;
 
 import io.evenkeel.hash.KeyHash;
+import io.evenkeel.hash.internals.Hashes;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.Key;
+import io.evenkeel.key.internals.StoredKey;
 import io.evenkeel.key.internals.Values;
 import java.util.Arrays;
 import java.util.List;
@@ -35,7 +37,7 @@ final class HashRouter extends Router {
       this.target = target;
       this.next = next;
       DataType type = key.type(0);
-      Object stored = key.stored(0);
+      Object stored = StoredKey.value(key, 0);
       this.bytes =
           stored instanceof byte[] || stored instanceof String || stored instanceof UUID
               ? Values.bytes(stored)
@@ -72,7 +74,7 @@ final class HashRouter extends Router {
 
   @Override
   int target(DataType type, byte[] bytes, @Nullable Object carrier) {
-    long code = hash.hash(type, bytes, carrier);
+    long code = Hashes.of(hash, type, bytes, carrier);
     for (Entry entry = first(code); entry != null; entry = entry.next) {
       if (entry.hash == code && Arrays.equals(entry.bytes, bytes)) {
         return entry.target;
@@ -83,12 +85,12 @@ final class HashRouter extends Router {
 
   @Override
   int target(DataType type, long bits) {
-    return target(hash.hash(type, bits), Values.rank(type, bits));
+    return target(Hashes.of(hash, type, bits), Values.rank(type, bits));
   }
 
   @Override
   int target(long number) {
-    return target(hash.hash(number), number);
+    return target(Hashes.of(hash, number), number);
   }
 
   private int target(long code, long rank) {
@@ -120,7 +122,7 @@ final class HashRouter extends Router {
   }
 
   private int slot(long code) {
-    int slot = KeyHash.partition(code, slotCount);
+    int slot = Hashes.floorMod(code, slotCount);
     return slots == null ? slot : slots[slot];
   }
 

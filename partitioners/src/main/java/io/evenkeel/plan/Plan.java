@@ -6,6 +6,8 @@ import io.evenkeel.hash.KeyHash;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
+import io.evenkeel.plan.internals.PlanChecks;
+import io.evenkeel.plan.internals.PlanJson;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

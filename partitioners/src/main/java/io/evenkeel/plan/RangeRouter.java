@@ -5,7 +5,10 @@ import io.evenkeel.key.DataType;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.internals.ColumnFinder;
+import io.evenkeel.key.internals.StoredKey;
 import io.evenkeel.key.internals.Values;
+import io.evenkeel.plan.internals.BytesIndex;
+import io.evenkeel.plan.internals.LongIndex;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -99,7 +102,7 @@ final class RangeRouter extends Router {
   int target(Key key) {
     int outcome = FIRST_NODE;
     for (int column = 0; outcome >= FIRST_NODE; column++) {
-      outcome = nodes[outcome - FIRST_NODE].find(key.stored(column));
+      outcome = nodes[outcome - FIRST_NODE].find(StoredKey.value(key, column));
     }
     return outcome;
   }
@@ -143,10 +146,11 @@ final class RangeRouter extends Router {
     List<Integer> outcomes = new ArrayList<>();
     int from = branch.from;
     while (from < branch.to) {
-      Object value = searchable(type, cuts.get(from).stored(branch.column));
+      Object value = searchable(type, StoredKey.value(cuts.get(from), branch.column));
       int to = from + 1;
       while (to < branch.to
-          && Objects.deepEquals(value, searchable(type, cuts.get(to).stored(branch.column)))) {
+          && Objects.deepEquals(
+              value, searchable(type, StoredKey.value(cuts.get(to), branch.column)))) {
         to++;
       }
       int on = targets.get(2 * from + 1);

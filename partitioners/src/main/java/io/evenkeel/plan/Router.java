@@ -1,13 +1,14 @@
 package io.evenkeel.plan;
 
 import io.evenkeel.hash.KeyHash;
+import io.evenkeel.internals.Json;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeyReader;
-import io.evenkeel.key.internals.Json;
 import io.evenkeel.key.internals.ScalarReader;
+import io.evenkeel.plan.internals.Spread;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,18 +1,17 @@
 package io.evenkeel.producer;
 
+import io.evenkeel.internals.Resources;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.KeyReader;
+import io.evenkeel.key.internals.Deserializers;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.producer.TopicRoute.Governed;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.apache.kafka.common.Cluster;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Dispatcher implements AutoCloseable {
   private static final int NONE = -1;
 
-  private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+  private final Resources resources = new Resources();
   private final Map<String, Topic> topics = new ConcurrentHashMap<>();
   private final AtomicInteger planChanges = new AtomicInteger();
   private final GovernedTopics governed;
@@ -47,9 +46,13 @@ final class Dispatcher implements AutoCloseable {
     this.batchSize = config.batchSize();
     this.ignoresKeys = config.ignoresKeys();
     try {
-      this.decoding = decoding(config);
-      this.metrics = owned(new PartitionerMetrics(config));
-      this.plans = owned(source.apply(planChanges::incrementAndGet));
+      this.decoding =
+          resources
+              .add(new Deserializers(config.originals()))
+              .decoding()
+              .withKeySerializer(config.keySerializer());
+      this.metrics = resources.add(new PartitionerMetrics(config));
+      this.plans = resources.add(source.apply(planChanges::incrementAndGet));
       governed.named().forEach(this::topic);
     } catch (RuntimeException e) {
       close();
@@ -82,9 +85,7 @@ final class Dispatcher implements AutoCloseable {
 
   @Override
   public void close() {
-    for (AutoCloseable resource; (resource = resources.pollLast()) != null; ) {
-      Utils.closeQuietly(resource, resource.getClass().getSimpleName());
-    }
+    resources.close();
   }
 
   private int takeRepeated() {
@@ -99,29 +100,11 @@ final class Dispatcher implements AutoCloseable {
     return topic != null ? topic : topics.computeIfAbsent(name, Topic::new);
   }
 
-  private Decoding decoding(PartitionerConfig config) {
-    Decoding plain = config.decoding();
-    Decoding ofKeys =
-        config
-            .deserializer(PartitionerConfig.KEY_DESERIALIZER)
-            .map(keys -> plain.withKeyDeserializer(owned(keys)))
-            .orElse(plain);
-    return config
-        .deserializer(PartitionerConfig.VALUE_DESERIALIZER)
-        .map(values -> ofKeys.withValueDeserializer(owned(values)))
-        .orElse(ofKeys);
-  }
-
-  private <T extends AutoCloseable> T owned(T resource) {
-    resources.add(resource);
-    return resource;
-  }
-
   /** What outlives a topic's routes. */
   private final class Topic {
     private final String name;
     private final StickyCursor cursor = new StickyCursor(batchSize);
-    private final @Nullable Traffic traffic;
+    private final @Nullable PartitionCounters traffic;
     private volatile @Nullable TopicRoute route;
     private @Nullable Governed compiled;
 
@@ -151,7 +134,7 @@ final class Dispatcher implements AutoCloseable {
     }
 
     /** An unchanged plan keeps its router, and so its place in each spread key's rotation. */
-    private synchronized Governed compile(Plan plan, Traffic traffic) {
+    private synchronized Governed compile(Plan plan, PartitionCounters traffic) {
       if (compiled == null || !compiled.plan().equals(plan)) {
         compiled =
             new Governed(
@@ -164,9 +147,9 @@ final class Dispatcher implements AutoCloseable {
     }
   }
 
-  private Traffic measure(String topic) {
-    Traffic traffic =
-        new Traffic(
+  private PartitionCounters measure(String topic) {
+    PartitionCounters traffic =
+        new PartitionCounters(
             (counter, partition) ->
                 metrics
                     .partition(topic, partition)

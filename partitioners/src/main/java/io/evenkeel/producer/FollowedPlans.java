@@ -1,8 +1,8 @@
 package io.evenkeel.producer;
 
 import io.evenkeel.plan.Plan;
-import io.evenkeel.topic.PlanFollower;
 import io.evenkeel.topic.PlanVersion;
+import io.evenkeel.topic.internals.PlanFollower;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;

@@ -6,9 +6,8 @@ import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
 import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
 
 import io.evenkeel.hash.KeyHash;
-import io.evenkeel.key.Decoding;
 import io.evenkeel.key.KeySpec;
-import io.evenkeel.key.internals.ColumnDeserializer;
+import io.evenkeel.key.internals.Deserializers;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.topic.PlanTopic;
 import java.nio.file.Path;
@@ -19,21 +18,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
-import org.apache.kafka.common.serialization.Deserializer;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of both partitioners, checked, beside those of the producer that they heed. */
 final class PartitionerConfig {
   static final String HASH = "evenkeel.hash";
   static final String KEY = "evenkeel.key";
-  static final String KEY_DESERIALIZER = "evenkeel.key.deserializer";
-  static final String VALUE_DESERIALIZER = "evenkeel.value.deserializer";
+
   static final String PLAN_FILE = "evenkeel.plan.file";
   static final String PLAN_TOPIC = PlanTopic.TOPIC_CONFIG;
   static final String PLAN_WAIT_MS = "evenkeel.plan.wait.ms";
@@ -86,14 +82,14 @@ final class PartitionerConfig {
               "How long a send waits for a topic's first plan before it fails. This is apart from"
                   + " `max.block.ms`.")
           .define(
-              KEY_DESERIALIZER,
+              Deserializers.KEY_CONFIG,
               ConfigDef.Type.CLASS,
               null,
               LOW,
               "A Kafka `Deserializer` for keys that the producer is handed as bytes. It is"
                   + " configured with the producer's settings.")
           .define(
-              VALUE_DESERIALIZER,
+              Deserializers.VALUE_CONFIG,
               ConfigDef.Type.CLASS,
               null,
               LOW,
@@ -172,38 +168,13 @@ final class PartitionerConfig {
     return Optional.ofNullable(topics).map(Set::copyOf);
   }
 
-  /** The deserializer that one of the two settings names, safe for threads to share. */
-  Optional<Deserializer<?>> deserializer(String setting) {
-    Class<?> type = values.getClass(setting);
-    if (type == null) {
-      return Optional.empty();
-    }
-    if (!Deserializer.class.isAssignableFrom(type)) {
-      throw new ConfigException(setting, type.getName(), "It is not a Kafka Deserializer.");
-    }
-    Supplier<Deserializer<?>> factory =
-        () -> {
-          Deserializer<?> one = values.getConfiguredInstance(setting, Deserializer.class);
-          one.configure(originals, setting.equals(KEY_DESERIALIZER));
-          return one;
-        };
-    if (ColumnDeserializer.class.isAssignableFrom(type)) {
-      return Optional.of(factory.get());
-    }
-    return Optional.of(new PooledDeserializer(factory));
-  }
-
-  /**
-   * Tells the router how key bytes were written, unless a setting makes the class say too little.
-   */
-  Decoding decoding() {
+  /** The class that writes key bytes; null if a charset setting means that it says too little. */
+  @Nullable Class<?> keySerializer() {
     Object serializer = producerSetting(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG);
     boolean recoded =
         originals.containsKey("key.serializer.encoding")
             || originals.containsKey("serializer.encoding");
-    return serializer instanceof Class<?> type && !recoded
-        ? Decoding.NONE.withKeySerializer(type)
-        : Decoding.NONE;
+    return serializer instanceof Class<?> type && !recoded ? type : null;
   }
 
   String clientId() {

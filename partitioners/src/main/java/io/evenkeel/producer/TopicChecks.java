@@ -1,9 +1,9 @@
 package io.evenkeel.producer;
 
+import io.evenkeel.internals.ClientSettings;
+import io.evenkeel.internals.TopicInspector;
 import io.evenkeel.plan.Plan;
-import io.evenkeel.topic.internals.ClientSettings;
 import io.evenkeel.topic.internals.Compaction;
-import io.evenkeel.topic.internals.TopicInspector;
 import java.time.Duration;
 import java.util.Map;
 import java.util.OptionalInt;

@@ -1,5 +1,6 @@
 package io.evenkeel.producer;
 
+import io.evenkeel.hash.internals.Hashes;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyReader;
 import io.evenkeel.plan.Plan;
@@ -10,7 +11,6 @@ import java.util.stream.IntStream;
 import org.apache.kafka.common.Cluster;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,7 +67,7 @@ final class TopicRoute {
     if (governed == null) {
       return keyBytes == null || ignoresKeys
           ? cursor.next(keylessTargets, keyBytes, valueBytes)
-          : Utils.toPositive(Utils.murmur2(keyBytes)) % partitions;
+          : Hashes.kafkaPartition(keyBytes, partitions);
     }
     int partition =
         governed.router().isKeyless(keyBytes)

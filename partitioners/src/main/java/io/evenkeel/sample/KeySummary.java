@@ -1,13 +1,19 @@
 package io.evenkeel.sample;
 
 import io.evenkeel.hash.KeyHash;
-import io.evenkeel.key.Column;
+import io.evenkeel.internals.Skew;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeySpec;
-import io.evenkeel.key.SortableBytes;
+import io.evenkeel.key.internals.Rekey;
+import io.evenkeel.key.internals.SortableBytes;
 import io.evenkeel.plan.Plan;
+import io.evenkeel.sample.internals.sketch.GrowthTrial;
+import io.evenkeel.sample.internals.sketch.RecentKeys;
+import io.evenkeel.sample.internals.sketch.RunLevels;
+import io.evenkeel.sample.internals.sketch.SortedRun;
+import io.evenkeel.sample.internals.sketch.WeightedKeys;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -15,7 +21,6 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -45,8 +50,8 @@ public final class KeySummary {
   private final @Nullable DataType[] types;
   private final int resolution;
   private final SortableBytes buffer = new SortableBytes();
-  private final Tally latest = new Tally();
-  private final Runs earlier;
+  private final RecentKeys latest = new RecentKeys();
+  private final RunLevels earlier;
   private final GrowthTrial trial;
   private final long[] totals = new long[2];
   private final long[] absent = new long[2];
@@ -54,7 +59,7 @@ public final class KeySummary {
 
   // Exact records and bytes of each hash slot, without those of the latest keys.
   private final long[] slotWeights;
-  private @Nullable Run all;
+  private @Nullable SortedRun all;
 
   KeySummary(KeySpec spec, int partitions, @Nullable KeyHash hash, int slots) {
     this.declared = spec;
@@ -62,7 +67,7 @@ public final class KeySummary {
     this.types = new DataType[spec.columns().size()];
     this.resolution =
         Math.max(MIN_RESOLUTION, Math.min(MAX_RESOLUTION, STEPS_PER_PARTITION * partitions));
-    this.earlier = new Runs(resolution);
+    this.earlier = new RunLevels(resolution);
     this.trial = new GrowthTrial(types.length);
     this.hash = hash;
     this.slotWeights = new long[2 * slots];
@@ -103,7 +108,7 @@ public final class KeySummary {
           "A summary of \"%s\" cannot be merged into one of \"%s\"."
               .formatted(other.declared, declared));
     }
-    long[] theirSlots = hash == null ? slotWeights : other.slotWeights(hash, slotCount());
+    long[] theirSlots = hash == null ? slotWeights : other.exact().fold(hash, slotCount());
     if (theirSlots == null) {
       throw new IllegalArgumentException(
           "The summaries were made for different hashes or partition counts.");
@@ -119,24 +124,17 @@ public final class KeySummary {
 
   /** The key spec, with the types that the keys have shown. */
   public KeySpec spec() {
-    List<Column> columns = new ArrayList<>(declared.columns());
-    for (int i = 0; i < types.length; i++) {
-      DataType type = types[i];
-      if (type != null) {
-        columns.set(i, columns.get(i).withType(type));
-      }
-    }
-    return new KeySpec(columns);
+    return Rekey.fillTypes(declared, column -> types[column]);
   }
 
   /** All the traffic counted. */
   public long total(Weight weight) {
-    return totals[Run.measure(weight)];
+    return totals[SortedRun.measure(weight)];
   }
 
   /** The traffic of records that had no key. {@link #heaviest} leaves them out. */
   public long keyless(Weight weight) {
-    return absent[Run.measure(weight)];
+    return absent[SortedRun.measure(weight)];
   }
 
   /** Whether every key is still held with its true weight. */
@@ -151,8 +149,8 @@ public final class KeySummary {
 
   /** Up to that many keys, the heaviest first. */
   public List<HeavyKey> heaviest(Weight weight, int limit) {
-    Traffic traffic = traffic(weight, true);
-    Run run = run();
+    WeightedKeys traffic = traffic(weight, true);
+    SortedRun run = run();
     return IntStream.range(0, run.size())
         .boxed()
         .sorted(Comparator.comparingLong(i -> -run.own(i, weight)))
@@ -176,8 +174,7 @@ public final class KeySummary {
 
   /** The largest of the {@link #loads} over their mean; 1 if there is no traffic. */
   public double skew(Plan plan, Weight weight) {
-    double largest = Arrays.stream(loads(plan, weight)).max().orElseThrow();
-    return total(weight) == 0 ? 1 : largest * plan.partitions() / (double) total(weight);
+    return Skew.of(loads(plan, weight), plan.partitions());
   }
 
   /** Present if the keys, in the order in which they were added, grow too steadily for ranges. */
@@ -238,7 +235,7 @@ public final class KeySummary {
         }
       }
       summary.trial.read(in);
-      summary.earlier.add(Run.read(in));
+      summary.earlier.add(SortedRun.read(in));
       return summary;
     } catch (IOException e) {
       throw new IllegalArgumentException("The key summary is damaged: " + e, e);
@@ -246,31 +243,23 @@ public final class KeySummary {
   }
 
   /** The traffic by one measure. Records with no key count as a key of nulls unless kept apart. */
-  Traffic traffic(Weight weight, boolean keylessApart) {
-    Traffic traffic =
-        new Traffic(
-            this, spec().untypedAsString(), run(), weight, keylessApart ? keyless(weight) : 0);
+  WeightedKeys traffic(Weight weight, boolean keylessApart) {
+    WeightedKeys traffic =
+        new WeightedKeys(
+            exact(), spec().untypedAsString(), run(), weight, keylessApart ? keyless(weight) : 0);
     return keylessApart || absent[0] == 0 ? traffic : traffic.withNulls(absent[0], absent[1]);
   }
 
-  /** Exact records and bytes of the keys in each of that many slots; null if they are not known. */
-  long @Nullable [] slotWeights(KeyHash wanted, int count) {
-    if (wanted != hash || slotCount() % count != 0) {
-      return null;
-    }
-    long[] fine = currentSlotWeights();
-    long[] folded = new long[2 * count];
-    for (int i = 0; i < fine.length; i++) {
-      folded[i % folded.length] += fine[i];
-    }
-    return folded;
+  private WeightedKeys.Exact exact() {
+    return new WeightedKeys.Exact(
+        declared, totals.clone(), absent.clone(), hash, currentSlotWeights());
   }
 
   KeySpec declared() {
     return declared;
   }
 
-  int slotCount() {
+  private int slotCount() {
     return slotWeights.length / 2;
   }
 
@@ -283,7 +272,7 @@ public final class KeySummary {
           "A key takes %d bytes, but keys of up to %d can be sampled. Key by shorter columns."
               .formatted(buffer.length(), Plan.MAX_KEY_BYTES));
     }
-    if (latest.size() == 4 * resolution || latest.keyBytes() >= Runs.MAX_KEY_BYTES) {
+    if (latest.size() == 4 * resolution || latest.keyBytes() >= RunLevels.MAX_KEY_BYTES) {
       if (hash != null) {
         latest.addTo(slotWeights);
       }
@@ -322,7 +311,7 @@ public final class KeySummary {
     return weights;
   }
 
-  private Run run() {
+  private SortedRun run() {
     if (all == null) {
       all = earlier.with(latest.toRun());
     }

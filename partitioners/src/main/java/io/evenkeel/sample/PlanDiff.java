@@ -2,9 +2,11 @@ package io.evenkeel.sample;
 
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
+import io.evenkeel.key.internals.Rekey;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.Router;
 import io.evenkeel.plan.Rule;
+import io.evenkeel.sample.internals.sketch.WeightedKeys;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -39,7 +41,7 @@ public record PlanDiff(
    * @throws KeyException if a plan reads columns that the summary lacks
    */
   public static PlanDiff between(Plan before, Plan after, KeySummary summary, Weight weight) {
-    Traffic traffic = summary.traffic(weight, before.dealsKeyless() || after.dealsKeyless());
+    WeightedKeys traffic = summary.traffic(weight, before.dealsKeyless() || after.dealsKeyless());
     double total = Math.max(1, traffic.total());
     Router from = before.router();
     Router to = after.router();

@@ -5,10 +5,17 @@ import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
+import io.evenkeel.key.internals.Rekey;
 import io.evenkeel.plan.Base;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.PlanException;
 import io.evenkeel.plan.Rule;
+import io.evenkeel.plan.internals.PlanChecks;
+import io.evenkeel.sample.internals.planner.HashPlanner;
+import io.evenkeel.sample.internals.planner.KeyRequest;
+import io.evenkeel.sample.internals.planner.PlanningInput;
+import io.evenkeel.sample.internals.planner.RangePlanner;
+import io.evenkeel.sample.internals.planner.StrategyResolver;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -36,7 +43,7 @@ public final class Strategy {
     boolean range;
     int partitions;
     Weight weight = Weight.RECORDS;
-    List<Request<Object>> requests = List.of();
+    List<KeyRequest<Object>> requests = List.of();
     @Nullable HotKeys hotKeys;
     @Nullable KeySpec key;
     @Nullable KeySpec subKey;
@@ -70,11 +77,7 @@ public final class Strategy {
   }
 
   public Strategy withPartitions(int partitions) {
-    if (partitions < 1 || partitions > Plan.MAX_PARTITIONS) {
-      throw new PlanException(
-          "A plan needs 1 to %d partitions, but got %d."
-              .formatted(Plan.MAX_PARTITIONS, partitions));
-    }
+    PlanChecks.checkCount(partitions);
     return with(c -> c.partitions = partitions);
   }
 
@@ -131,17 +134,17 @@ public final class Strategy {
    * Sends a key to this partition. The key is a {@link Key}, or an object as a producer gets it.
    */
   public Strategy pin(Object key, int partition) {
-    return with(new Request<>(key, Rule.Kind.PIN, partition));
+    return with(new KeyRequest<>(key, Rule.Kind.PIN, partition));
   }
 
   /** Gives a key a partition to itself: an added one, if the previous plan leaves one unused. */
   public Strategy isolate(Object key) {
-    return with(new Request<>(key, Rule.Kind.ISOLATE, 1));
+    return with(new KeyRequest<>(key, Rule.Kind.ISOLATE, 1));
   }
 
   /** Deals a key evenly over that many partitions. */
   public Strategy spread(Object key, int partitions) {
-    return with(new Request<>(key, Rule.Kind.SPREAD, partitions));
+    return with(new KeyRequest<>(key, Rule.Kind.SPREAD, partitions));
   }
 
   /**
@@ -228,14 +231,27 @@ public final class Strategy {
    * @throws PlanException if no plan can do what was asked
    */
   public Plan plan(KeySummary summary) {
+    if (!keySpec().equals(summary.declared()) && !keySpec().equals(summary.spec())) {
+      throw new PlanException(
+          "The summary holds keys of \"%s\", but the strategy plans for \"%s\"."
+              .formatted(summary.spec(), keySpec()));
+    } else if (summary.total(weight()) == 0 && summary.total(Weight.RECORDS) > 0) {
+      throw new PlanException("The records' sizes are not known, so bytes cannot be balanced.");
+    }
     KeyHash hash = choices.range ? null : hash(keySpec());
-    Problem problem =
-        Problems.of(this, summary, hash, hotKeys(), choices.requests, choices.previous);
+    boolean dealsKeyless = hash != null && Plan.hash(hash, summary.spec(), 1).dealsKeyless();
+    PlanningInput input =
+        new StrategyResolver(this, hash, dealsKeyless, choices.previous)
+            .resolve(
+                summary.spec(),
+                summary.traffic(weight(), dealsKeyless),
+                hotKeys(),
+                choices.requests);
     Plan plan =
         hash == null
-            ? RangePlanner.plan(problem)
-            : HashPlanner.plan(problem, hash, slotCount(), summary.spec());
-    return problem.previousOr(plan).withSubKey(subKey().orElse(null));
+            ? RangePlanner.plan(input)
+            : HashPlanner.plan(input, hash, slotCount(), summary.spec());
+    return input.previousOr(plan).withSubKey(subKey().orElse(null));
   }
 
   @Override
@@ -252,10 +268,10 @@ public final class Strategy {
   private HotKeys hotKeys() {
     if (choices.hotKeys != null || choices.previous == null) {
       return Objects.requireNonNullElse(choices.hotKeys, HotKeys.WHOLE);
-    } else if (!Problem.measured(choices.previous, Rule.Kind.SPREAD).isEmpty()) {
+    } else if (!PlanningInput.measured(choices.previous, Rule.Kind.SPREAD).isEmpty()) {
       return HotKeys.SPREAD;
     }
-    boolean isolates = !Problem.measured(choices.previous, Rule.Kind.ISOLATE).isEmpty();
+    boolean isolates = !PlanningInput.measured(choices.previous, Rule.Kind.ISOLATE).isEmpty();
     return isolates ? HotKeys.ISOLATE : HotKeys.WHOLE;
   }
 
@@ -300,18 +316,12 @@ public final class Strategy {
 
   /** Whether the first spec is the second with types filled in. */
   private static boolean fillsIn(KeySpec typed, KeySpec spec) {
-    List<Column> columns = new ArrayList<>(spec.columns());
-    for (int i = 0; i < Math.min(columns.size(), typed.columns().size()); i++) {
-      DataType type = typed.columns().get(i).type();
-      if (type != null && columns.get(i).type() == null) {
-        columns.set(i, columns.get(i).withType(type));
-      }
-    }
-    return columns.equals(typed.columns());
+    return typed.columns().size() == spec.columns().size()
+        && Rekey.fillTypes(spec, i -> typed.columns().get(i).type()).equals(typed);
   }
 
-  private Strategy with(Request<Object> request) {
-    List<Request<Object>> requests = new ArrayList<>(choices.requests);
+  private Strategy with(KeyRequest<Object> request) {
+    List<KeyRequest<Object>> requests = new ArrayList<>(choices.requests);
     requests.add(request);
     return with(c -> c.requests = List.copyOf(requests));
   }

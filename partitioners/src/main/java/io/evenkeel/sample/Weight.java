@@ -1,7 +1,14 @@
 package io.evenkeel.sample;
 
+import java.util.Locale;
+
 /** How traffic is measured. */
 public enum Weight {
   RECORDS,
-  BYTES
+  BYTES;
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
 }

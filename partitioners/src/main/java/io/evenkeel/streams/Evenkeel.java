@@ -3,6 +3,16 @@ package io.evenkeel.streams;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Plan;
+import io.evenkeel.streams.internals.OperatorSpec;
+import io.evenkeel.streams.internals.aggregate.Aggregation;
+import io.evenkeel.streams.internals.aggregate.Distinct;
+import io.evenkeel.streams.internals.aggregate.Fold;
+import io.evenkeel.streams.internals.compat.DslOptions;
+import io.evenkeel.streams.internals.join.SkewJoin;
+import io.evenkeel.streams.internals.shuffle.ColumnKeys;
+import io.evenkeel.streams.internals.shuffle.Placement;
+import io.evenkeel.streams.internals.shuffle.PlacementCheck;
+import io.evenkeel.streams.internals.shuffle.Shuffles;
 import java.time.Duration;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.utils.Bytes;
@@ -55,9 +65,9 @@ public final class Evenkeel {
    */
   public static <K, V> PlannedStream<K, V> repartition(
       KStream<K, V> stream, Plan plan, Repartitioned<K, V> repartitioned) {
-    Step<K, V> step = Options.of(repartitioned);
-    Placement<K> placement = new Placement<>(plan, step.keys());
-    return new PlannedStream<>(Shuffles.byPlan(stream, placement, step), placement, step.values());
+    OperatorSpec<K, V> spec = DslOptions.of(repartitioned);
+    Placement<K> placement = new Placement<>(plan, spec.keys());
+    return new PlannedStream<>(Shuffles.byPlan(stream, placement, spec), placement, spec.values());
   }
 
   /**
@@ -67,8 +77,8 @@ public final class Evenkeel {
    */
   public static <K, V> void to(
       KStream<K, V> stream, String topic, Plan plan, Produced<K, V> produced) {
-    Step<K, V> step = Options.of(produced, topic);
-    stream.to(topic, Options.with(produced, new Placement<>(plan, step.keys())));
+    OperatorSpec<K, V> spec = DslOptions.of(produced, topic);
+    stream.to(topic, DslOptions.with(produced, new Placement<>(plan, spec.keys())));
   }
 
   /**
@@ -81,8 +91,8 @@ public final class Evenkeel {
       Plan plan,
       KeyValueMapper<? super K, ? super V, ?> columns,
       Produced<K, V> produced) {
-    Step<K, V> step = Options.of(produced, topic);
-    stream.to(topic, Options.with(produced, new Placement<>(plan, step.keys()).by(columns)));
+    OperatorSpec<K, V> spec = DslOptions.of(produced, topic);
+    stream.to(topic, DslOptions.with(produced, new Placement<>(plan, spec.keys()).by(columns)));
   }
 
   /**
@@ -91,11 +101,11 @@ public final class Evenkeel {
    */
   public static <K, V> PlannedStream<K, V> stream(
       StreamsBuilder builder, String topic, Plan plan, Consumed<K, V> consumed) {
-    Step<K, V> step = Options.of(consumed, topic);
-    Placement<K> placement = new Placement<>(plan, step.keys());
+    OperatorSpec<K, V> spec = DslOptions.of(consumed, topic);
+    Placement<K> placement = new Placement<>(plan, spec.keys());
     KStream<K, V> checked =
         builder.stream(topic, consumed).processValues(() -> new PlacementCheck<K, V>(placement));
-    return new PlannedStream<>(checked, placement, step.values());
+    return new PlannedStream<>(checked, placement, spec.values());
   }
 
   /**
@@ -106,12 +116,12 @@ public final class Evenkeel {
    * @param spec with a type for each column
    */
   public static <K, V> KStream<Key, V> keyBy(KStream<K, V> stream, KeySpec spec) {
-    return Keys.keyBy(stream, spec);
+    return ColumnKeys.keyBy(stream, spec);
   }
 
   /** The serde for the keys that {@link #keyBy} makes. Equal columns give equal bytes. */
   public static Serde<Key> keySerde(KeySpec spec) {
-    return Keys.serde(spec);
+    return ColumnKeys.serde(spec);
   }
 
   /** Counts the records of each key. */
@@ -119,7 +129,7 @@ public final class Evenkeel {
       KStream<K, V> stream,
       Grouped<K, V> grouped,
       Materialized<K, Long, KeyValueStore<Bytes, byte[]>> store) {
-    return Aggregation.of(stream, Options.of(grouped), Fold.count(), store);
+    return Aggregation.of(stream, DslOptions.of(grouped), Fold.count(), store);
   }
 
   /** Counts the records of each key and window. */
@@ -128,7 +138,7 @@ public final class Evenkeel {
       TimeWindows windows,
       Grouped<K, V> grouped,
       Materialized<K, Long, WindowStore<Bytes, byte[]>> store) {
-    return Aggregation.of(stream, Options.of(grouped), Fold.count(), windows, store);
+    return Aggregation.of(stream, DslOptions.of(grouped), Fold.count(), windows, store);
   }
 
   /**
@@ -141,8 +151,8 @@ public final class Evenkeel {
       Reducer<V> reducer,
       Grouped<K, V> grouped,
       Materialized<K, V, KeyValueStore<Bytes, byte[]>> store) {
-    Step<K, V> step = Options.of(grouped);
-    return Aggregation.of(stream, step, Fold.reduce(reducer, step), store);
+    OperatorSpec<K, V> spec = DslOptions.of(grouped);
+    return Aggregation.of(stream, spec, Fold.reduce(reducer, spec), store);
   }
 
   /**
@@ -156,8 +166,8 @@ public final class Evenkeel {
       Reducer<V> reducer,
       Grouped<K, V> grouped,
       Materialized<K, V, WindowStore<Bytes, byte[]>> store) {
-    Step<K, V> step = Options.of(grouped);
-    return Aggregation.of(stream, step, Fold.reduce(reducer, step), windows, store);
+    OperatorSpec<K, V> spec = DslOptions.of(grouped);
+    return Aggregation.of(stream, spec, Fold.reduce(reducer, spec), windows, store);
   }
 
   /**
@@ -177,7 +187,7 @@ public final class Evenkeel {
       Grouped<K, V> grouped,
       Materialized<K, A, KeyValueStore<Bytes, byte[]>> store) {
     Fold<K, V, A> fold = Fold.aggregate(zero, adder, merger, store);
-    return Aggregation.of(stream, Options.of(grouped), fold, store);
+    return Aggregation.of(stream, DslOptions.of(grouped), fold, store);
   }
 
   /** Aggregates the values of each key and window, with functions as for the plain form. */
@@ -190,7 +200,7 @@ public final class Evenkeel {
       Grouped<K, V> grouped,
       Materialized<K, A, WindowStore<Bytes, byte[]>> store) {
     Fold<K, V, A> fold = Fold.aggregate(zero, adder, merger, store);
-    return Aggregation.of(stream, Options.of(grouped), fold, windows, store);
+    return Aggregation.of(stream, DslOptions.of(grouped), fold, windows, store);
   }
 
   /**
@@ -200,8 +210,8 @@ public final class Evenkeel {
    */
   public static <K, V> KStream<K, V> distinct(
       KStream<K, V> stream, TimeWindows windows, Grouped<K, V> grouped) {
-    Step<K, V> step = Options.of(grouped);
-    return Shuffles.unplaced(Distinct.of(stream, windows, step), step.node("result"));
+    OperatorSpec<K, V> spec = DslOptions.of(grouped);
+    return Shuffles.unplaced(Distinct.of(stream, windows, spec), spec.node("result"));
   }
 
   /**
@@ -216,7 +226,11 @@ public final class Evenkeel {
       ValueJoiner<? super V, ? super T, ? extends R> joiner,
       Plan plan,
       Joined<K, V, T> joined) {
-    return SkewJoin.of(SkewJoin.Type.INNER, stream, table, joiner, plan, joined);
+    Placement<K> placement = new Placement<>(plan, DslOptions.of(joined).left().keys());
+    return new PlannedStream<>(
+        SkewJoin.of(SkewJoin.Type.INNER, stream, table, joiner, placement, joined),
+        placement,
+        null);
   }
 
   /** As {@link #skewJoin}, but a record with no row, or no key, is joined with null. */
@@ -226,7 +240,9 @@ public final class Evenkeel {
       ValueJoiner<? super V, ? super T, ? extends R> joiner,
       Plan plan,
       Joined<K, V, T> joined) {
-    return SkewJoin.of(SkewJoin.Type.LEFT, stream, table, joiner, plan, joined);
+    Placement<K> placement = new Placement<>(plan, DslOptions.of(joined).left().keys());
+    return new PlannedStream<>(
+        SkewJoin.of(SkewJoin.Type.LEFT, stream, table, joiner, placement, joined), placement, null);
   }
 
   /**
@@ -248,6 +264,6 @@ public final class Evenkeel {
       TimeWindows windows,
       Duration idleTimeout,
       Repartitioned<K, V> repartitioned) {
-    return new SortedWindows<>(stream, plan, windows, idleTimeout, Options.of(repartitioned));
+    return new SortedWindows<>(stream, plan, windows, idleTimeout, DslOptions.of(repartitioned));
   }
 }

@@ -1,6 +1,12 @@
 package io.evenkeel.streams;
 
 import io.evenkeel.plan.Plan;
+import io.evenkeel.streams.internals.OperatorSpec;
+import io.evenkeel.streams.internals.aggregate.Aggregation;
+import io.evenkeel.streams.internals.aggregate.Fold;
+import io.evenkeel.streams.internals.compat.DslOptions;
+import io.evenkeel.streams.internals.shuffle.Placement;
+import io.evenkeel.streams.internals.shuffle.Shuffles;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.kstream.Aggregator;
@@ -74,7 +80,7 @@ public final class PlannedStream<K, V> {
   /** As {@link Evenkeel#countByKey}, with no shuffle if the plan keeps keys whole. */
   public PlannedTable<K, Long> countByKey(
       Grouped<K, V> grouped, Materialized<K, Long, KeyValueStore<Bytes, byte[]>> store) {
-    return aggregate(Options.of(grouped), Fold.count(), store);
+    return aggregate(DslOptions.of(grouped), Fold.count(), store);
   }
 
   /** As {@link Evenkeel#reduceByKey}, with no shuffle if the plan keeps keys whole. */
@@ -82,8 +88,8 @@ public final class PlannedStream<K, V> {
       Reducer<V> reducer,
       Grouped<K, V> grouped,
       Materialized<K, V, KeyValueStore<Bytes, byte[]>> store) {
-    Step<K, V> step = Options.of(grouped).orValues(values);
-    return aggregate(step, Fold.reduce(reducer, step), store);
+    OperatorSpec<K, V> spec = DslOptions.of(grouped).orValues(values);
+    return aggregate(spec, Fold.reduce(reducer, spec), store);
   }
 
   /** As {@link Evenkeel#aggregateByKey}, with no shuffle if the plan keeps keys whole. */
@@ -93,7 +99,7 @@ public final class PlannedStream<K, V> {
       Reducer<A> merger,
       Grouped<K, V> grouped,
       Materialized<K, A, KeyValueStore<Bytes, byte[]>> store) {
-    return aggregate(Options.of(grouped), Fold.aggregate(zero, adder, merger, store), store);
+    return aggregate(DslOptions.of(grouped), Fold.aggregate(zero, adder, merger, store), store);
   }
 
   /** Counts per key and window. */
@@ -101,7 +107,7 @@ public final class PlannedStream<K, V> {
       TimeWindows windows,
       Grouped<K, V> grouped,
       Materialized<K, Long, WindowStore<Bytes, byte[]>> store) {
-    return aggregate(Options.of(grouped), Fold.count(), windows, store);
+    return aggregate(DslOptions.of(grouped), Fold.count(), windows, store);
   }
 
   /** Reduces per key and window. */
@@ -110,8 +116,8 @@ public final class PlannedStream<K, V> {
       Reducer<V> reducer,
       Grouped<K, V> grouped,
       Materialized<K, V, WindowStore<Bytes, byte[]>> store) {
-    Step<K, V> step = Options.of(grouped).orValues(values);
-    return aggregate(step, Fold.reduce(reducer, step), windows, store);
+    OperatorSpec<K, V> spec = DslOptions.of(grouped).orValues(values);
+    return aggregate(spec, Fold.reduce(reducer, spec), windows, store);
   }
 
   /** Aggregates per key and window. */
@@ -123,7 +129,7 @@ public final class PlannedStream<K, V> {
       Grouped<K, V> grouped,
       Materialized<K, A, WindowStore<Bytes, byte[]>> store) {
     return aggregate(
-        Options.of(grouped), Fold.aggregate(zero, adder, merger, store), windows, store);
+        DslOptions.of(grouped), Fold.aggregate(zero, adder, merger, store), windows, store);
   }
 
   /**
@@ -141,7 +147,7 @@ public final class PlannedStream<K, V> {
       PlannedTable<K, T> table,
       ValueJoiner<? super V, ? super T, R> joiner,
       Joined<K, V, T> joined) {
-    KStream<K, V> met = meet(table.placement(), Options.of(joined).left());
+    KStream<K, V> met = meet(table.placement(), DslOptions.of(joined).left());
     return new PlannedStream<>(met.join(table.table(), joiner, joined), table.placement(), null);
   }
 
@@ -150,7 +156,7 @@ public final class PlannedStream<K, V> {
       PlannedTable<K, T> table,
       ValueJoiner<? super V, ? super T, R> joiner,
       Joined<K, V, T> joined) {
-    KStream<K, V> met = meet(table.placement(), Options.of(joined).left());
+    KStream<K, V> met = meet(table.placement(), DslOptions.of(joined).left());
     return new PlannedStream<>(
         met.leftJoin(table.table(), joiner, joined), table.placement(), null);
   }
@@ -218,19 +224,21 @@ public final class PlannedStream<K, V> {
   }
 
   private <A> PlannedTable<K, A> aggregate(
-      Step<K, V> step, Fold<K, V, A> fold, Materialized<K, A, KeyValueStore<Bytes, byte[]>> store) {
-    Aggregation<K, V, A> aggregation = new Aggregation<>(step, fold, null);
+      OperatorSpec<K, V> spec,
+      Fold<K, V, A> fold,
+      Materialized<K, A, KeyValueStore<Bytes, byte[]>> store) {
+    Aggregation<K, V, A> aggregation = new Aggregation<>(spec, fold, null);
     PlannedStream<K, A> partials = partials(aggregation);
     return new PlannedTable<>(
         aggregation.merge(partials.stream, store), partials.placement, fold.serde());
   }
 
   private <A> PlannedTable<Windowed<K>, A> aggregate(
-      Step<K, V> step,
+      OperatorSpec<K, V> spec,
       Fold<K, V, A> fold,
       TimeWindows windows,
       Materialized<K, A, WindowStore<Bytes, byte[]>> store) {
-    Aggregation<K, V, A> aggregation = new Aggregation<>(step, fold, windows);
+    Aggregation<K, V, A> aggregation = new Aggregation<>(spec, fold, windows);
     PlannedStream<K, A> partials = partials(aggregation);
     Serde<Windowed<K>> keys =
         new WindowedSerdes.TimeWindowedSerde<>(placement.keys(), windows.size());
@@ -245,27 +253,27 @@ public final class PlannedStream<K, V> {
     KStream<K, A> partials =
         whole == placement
             ? aggregation.lift(stream)
-            : Shuffles.byPlan(aggregation.combine(stream), whole, aggregation.step());
+            : Shuffles.byPlan(aggregation.combine(stream), whole, aggregation.spec());
     return new PlannedStream<>(partials, whole, null);
   }
 
   private <O, R> PlannedStream<K, R> join(
       PlannedStream<K, O> other, StreamJoined<K, V, O> joined, StreamJoin<K, V, O, R> join) {
-    Options.Sides<K, V, O> sides = Options.of(joined);
-    Placement<K> site = other.plan().keepsKeysWhole() ? other.placement : wholePlacement();
-    Step<K, V> leftStep = sides.left().part("left");
+    DslOptions.Sides<K, V, O> sides = DslOptions.of(joined);
+    Placement<K> target = other.plan().keepsKeysWhole() ? other.placement : wholePlacement();
+    OperatorSpec<K, V> leftSpec = sides.left().part("left");
     KStream<K, V> left =
-        site == placement || site == other.placement
-            ? meet(site, leftStep)
-            : Shuffles.byPlan(stream, site, leftStep.orValues(values));
+        target == placement || target == other.placement
+            ? meet(target, leftSpec)
+            : Shuffles.byPlan(stream, target, leftSpec.orValues(values));
     return new PlannedStream<>(
-        join.apply(left, other.meet(site, sides.right().part("right"))), site, null);
+        join.apply(left, other.meet(target, sides.right().part("right"))), target, null);
   }
 
-  private KStream<K, V> meet(Placement<K> site, Step<K, V> step) {
-    return placement.isCoPartitionedWith(site)
+  private KStream<K, V> meet(Placement<K> target, OperatorSpec<K, V> spec) {
+    return placement.isCoPartitionedWith(target)
         ? stream
-        : Shuffles.toMeet(stream, site, step.orValues(values));
+        : Shuffles.toMeet(stream, target, spec.orValues(values));
   }
 
   private Placement<K> wholePlacement() {

@@ -1,6 +1,10 @@
 package io.evenkeel.streams;
 
 import io.evenkeel.plan.Plan;
+import io.evenkeel.streams.internals.OperatorSpec;
+import io.evenkeel.streams.internals.compat.DslOptions;
+import io.evenkeel.streams.internals.shuffle.Placement;
+import io.evenkeel.streams.internals.shuffle.Shuffles;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KafkaStreams;
@@ -39,8 +43,9 @@ public final class PlannedTable<K, V> {
       @Nullable Serde<V> values,
       Materialized<K, V, KeyValueStore<Bytes, byte[]>> store) {
     Materialized<K, V, KeyValueStore<Bytes, byte[]>> completed =
-        Options.completed(store, null, placement.keys(), values);
-    return new PlannedTable<>(placed.toTable(completed), placement, Options.valueSerde(completed));
+        DslOptions.completed(store, null, placement.keys(), values);
+    return new PlannedTable<>(
+        placed.toTable(completed), placement, DslOptions.valueSerde(completed));
   }
 
   /** The plan by which the rows lie. */
@@ -64,8 +69,8 @@ public final class PlannedTable<K, V> {
       PlannedTable<K, O> other,
       ValueJoiner<? super V, ? super O, R> joiner,
       Joined<K, V, O> joined) {
-    Step<K, O> step = Options.of(joined).right();
-    return derived(table.join(other.meet(placement, step), joiner, step.node("join")));
+    OperatorSpec<K, O> spec = DslOptions.of(joined).right();
+    return derived(table.join(other.meet(placement, spec), joiner, spec.node("join")));
   }
 
   /** As {@link #join}, but a row of this table with no match is joined with null. */
@@ -73,8 +78,8 @@ public final class PlannedTable<K, V> {
       PlannedTable<K, O> other,
       ValueJoiner<? super V, ? super O, R> joiner,
       Joined<K, V, O> joined) {
-    Step<K, O> step = Options.of(joined).right();
-    return derived(table.leftJoin(other.meet(placement, step), joiner, step.node("join")));
+    OperatorSpec<K, O> spec = DslOptions.of(joined).right();
+    return derived(table.leftJoin(other.meet(placement, spec), joiner, spec.node("join")));
   }
 
   /** As {@link #join}, but a row of either table with no match is joined with null. */
@@ -82,8 +87,8 @@ public final class PlannedTable<K, V> {
       PlannedTable<K, O> other,
       ValueJoiner<? super V, ? super O, R> joiner,
       Joined<K, V, O> joined) {
-    Step<K, O> step = Options.of(joined).right();
-    return derived(table.outerJoin(other.meet(placement, step), joiner, step.node("join")));
+    OperatorSpec<K, O> spec = DslOptions.of(joined).right();
+    return derived(table.outerJoin(other.meet(placement, spec), joiner, spec.node("join")));
   }
 
   /** The table's updates and deletes, where they lie. */
@@ -94,9 +99,9 @@ public final class PlannedTable<K, V> {
   /** A plain table, shuffled back to Kafka's default placement so that any join finds its rows. */
   public KTable<K, V> toTable(
       Grouped<K, V> grouped, Materialized<K, V, KeyValueStore<Bytes, byte[]>> store) {
-    Step<K, V> step = Options.of(grouped).orValues(values);
-    return Shuffles.byKey(table.toStream(step.node("changes")), step)
-        .toTable(step.node("table"), Options.completed(store, step));
+    OperatorSpec<K, V> spec = DslOptions.of(grouped).orValues(values);
+    return Shuffles.byKey(table.toStream(spec.node("changes")), spec)
+        .toTable(spec.node("table"), DslOptions.completed(store, spec));
   }
 
   /**
@@ -128,12 +133,12 @@ public final class PlannedTable<K, V> {
     return new PlannedTable<>(result, placement, null);
   }
 
-  private KTable<K, V> meet(Placement<K> site, Step<K, V> given) {
-    if (placement.isCoPartitionedWith(site)) {
+  private KTable<K, V> meet(Placement<K> target, OperatorSpec<K, V> given) {
+    if (placement.isCoPartitionedWith(target)) {
       return table;
     }
-    Step<K, V> step = given.orValues(values);
-    return Shuffles.toMeet(table.toStream(step.node("changes")), site, step)
-        .toTable(step.node("table"), Options.completed(Materialized.as(step.name()), step));
+    OperatorSpec<K, V> spec = given.orValues(values);
+    return Shuffles.toMeet(table.toStream(spec.node("changes")), target, spec)
+        .toTable(spec.node("table"), DslOptions.completed(Materialized.as(spec.name()), spec));
   }
 }

@@ -1,15 +1,20 @@
 package io.evenkeel.streams;
 
 import io.evenkeel.plan.Plan;
-import io.evenkeel.streams.SortReceiver.Outcome;
+import io.evenkeel.streams.internals.OperatorSpec;
+import io.evenkeel.streams.internals.WithStore;
+import io.evenkeel.streams.internals.shuffle.Placement;
+import io.evenkeel.streams.internals.shuffle.Shuffles;
+import io.evenkeel.streams.internals.sort.SortReceiver;
+import io.evenkeel.streams.internals.sort.SortReceiver.Outcome;
+import io.evenkeel.streams.internals.sort.SortSender;
+import io.evenkeel.streams.internals.sort.SortStore;
+import io.evenkeel.streams.internals.time.CommittedOffsets;
+import io.evenkeel.streams.internals.time.Panes;
 import java.time.Duration;
-import java.util.Set;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.TimeWindows;
-import org.apache.kafka.streams.processor.api.Processor;
-import org.apache.kafka.streams.processor.api.ProcessorSupplier;
-import org.apache.kafka.streams.state.StoreBuilder;
 
 /**
  * What {@link Evenkeel#sortByKey} gives: the records of each window in order, and those that came
@@ -19,10 +24,14 @@ public final class SortedWindows<K, V> {
   private final KStream<K, V> sorted;
   private final KStream<K, V> late;
   private final Placement<K> placement;
-  private final Step<K, V> step;
+  private final OperatorSpec<K, V> spec;
 
   SortedWindows(
-      KStream<K, V> stream, Plan plan, TimeWindows windows, Duration idleTimeout, Step<K, V> step) {
+      KStream<K, V> stream,
+      Plan plan,
+      TimeWindows windows,
+      Duration idleTimeout,
+      OperatorSpec<K, V> spec) {
     Panes.requireTumbling(windows, "sortByKey");
     if (!plan.keepsKeyOrder()) {
       throw new IllegalArgumentException(
@@ -32,17 +41,21 @@ public final class SortedWindows<K, V> {
     if (idleTimeout.isNegative()) {
       throw new IllegalArgumentException("The idle timeout must not be negative: " + idleTimeout);
     }
-    Placement<K> ranges = new Placement<>(plan, step.keys());
+    Placement<K> ranges = new Placement<>(plan, spec.keys());
     KStream<Object, byte[]> sent =
         stream.process(
-            () -> new SortSender<>(ranges, windows, idleTimeout, step), step.node("send"));
+            () -> new SortSender<>(ranges, windows, idleTimeout, spec), spec.node("send"));
     KStream<K, Outcome<V>> outcomes =
-        Shuffles.addressed(sent, ranges, step.withValues(Serdes.ByteArray()))
-            .process(new Receivers<>(windows, step), step.node("sort"));
-    this.sorted = select(outcomes, false, step.part("sorted"));
-    this.late = select(outcomes, true, step.part("late"));
+        Shuffles.addressed(sent, ranges, spec.withValues(Serdes.ByteArray()))
+            .process(
+                new WithStore<>(
+                    SortStore.builder(spec.name()),
+                    () -> new SortReceiver<>(windows, spec, CommittedOffsets::of)),
+                spec.node("sort"));
+    this.sorted = select(outcomes, false, spec.part("sorted"));
+    this.late = select(outcomes, true, spec.part("late"));
     this.placement = ranges;
-    this.step = step;
+    this.spec = spec;
   }
 
   /**
@@ -50,7 +63,7 @@ public final class SortedWindows<K, V> {
    * partition 0, 1 and so on are in key order.
    */
   public void to(String topic) {
-    Shuffles.writeInPlace(sorted, topic, placement, step.values());
+    Shuffles.writeInPlace(sorted, topic, placement, spec.values());
   }
 
   /** The sorted records, each range in its own task. A keyed step repartitions them. */
@@ -64,22 +77,9 @@ public final class SortedWindows<K, V> {
   }
 
   private static <K, V> KStream<K, V> select(
-      KStream<K, Outcome<V>> outcomes, boolean late, Step<K, V> step) {
+      KStream<K, Outcome<V>> outcomes, boolean late, OperatorSpec<K, V> spec) {
     return outcomes
-        .filter((key, outcome) -> outcome.late() == late, step.node("filter"))
-        .mapValues(Outcome::value, step.node("values"));
-  }
-
-  private record Receivers<K, V>(TimeWindows windows, Step<K, V> step)
-      implements ProcessorSupplier<K, byte[], K, Outcome<V>> {
-    @Override
-    public Set<StoreBuilder<?>> stores() {
-      return Set.of(SortStore.builder(step.name()));
-    }
-
-    @Override
-    public Processor<K, byte[], K, Outcome<V>> get() {
-      return new SortReceiver<>(windows, step, Progress::of);
-    }
+        .filter((key, outcome) -> outcome.late() == late, spec.node("filter"))
+        .mapValues(Outcome::value, spec.node("values"));
   }
 }

@@ -1,9 +1,13 @@
 package io.evenkeel.topic;
 
+import io.evenkeel.internals.ClientSettings;
+import io.evenkeel.internals.TopicInspector;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.plan.Plan;
-import io.evenkeel.topic.internals.ClientSettings;
-import io.evenkeel.topic.internals.TopicInspector;
+import io.evenkeel.topic.internals.GovernedTopic;
+import io.evenkeel.topic.internals.PlanReader;
+import io.evenkeel.topic.internals.PlanWriter;
+import io.evenkeel.topic.internals.RecordKey;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -111,7 +115,7 @@ public final class PlanTopic implements AutoCloseable {
     if (active.isPresent() && active.get().holds(plan)) {
       return active.get();
     }
-    Target topic = Target.suiting(plan, target, inspector);
+    GovernedTopic topic = GovernedTopic.suiting(plan, target, inspector);
     if (active.isEmpty()) {
       topic.checkFirst(plan, moves, source.settings(), decoding);
     } else if (active.get().problem().isEmpty()) {
@@ -151,7 +155,7 @@ public final class PlanTopic implements AutoCloseable {
    * @throws PlanTopicException if the plan could never be applied to this topic
    */
   public synchronized Optional<PlanVersion> offer(String target, Plan plan) {
-    Target topic = Target.suiting(plan, target, inspector);
+    GovernedTopic topic = GovernedTopic.suiting(plan, target, inspector);
     Optional<PlanVersion> active = active(target);
     if (active.isEmpty() && !topic.wasEverWritten()) {
       active = Optional.of(publish(target, 1, plan));

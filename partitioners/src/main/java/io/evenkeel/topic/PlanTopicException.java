@@ -6,11 +6,11 @@ import org.apache.kafka.common.KafkaException;
 public final class PlanTopicException extends KafkaException {
   private static final long serialVersionUID = 1L;
 
-  PlanTopicException(String message) {
+  public PlanTopicException(String message) {
     super(message);
   }
 
-  PlanTopicException(String message, Throwable cause) {
+  public PlanTopicException(String message, Throwable cause) {
     super(message, cause);
   }
 }

@@ -3,6 +3,7 @@ package io.evenkeel.topic;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.plan.Plan;
+import io.evenkeel.topic.internals.RecordKey;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
@@ -21,19 +22,26 @@ public final class PlanVersion {
   private final @Nullable Plan plan;
   private final @Nullable String problem;
 
-  private PlanVersion(PlanLog.Entry entry, @Nullable Plan plan, @Nullable String problem) {
-    this.name = entry.key().name();
-    this.version = entry.key().version();
-    this.publishedAt = Instant.ofEpochMilli(entry.timestamp());
+  private PlanVersion(
+      String name,
+      int version,
+      Instant publishedAt,
+      @Nullable Plan plan,
+      @Nullable String problem) {
+    this.name = name;
+    this.version = version;
+    this.publishedAt = publishedAt;
     this.plan = plan;
     this.problem = problem;
   }
 
-  static PlanVersion parse(PlanLog.Entry entry, byte[] value) {
+  /** The version that a record of the plan topic holds. A value that is no plan is its problem. */
+  public static PlanVersion parse(String name, int version, Instant publishedAt, byte[] value) {
     try {
-      return new PlanVersion(entry, Plan.fromJson(new String(value, UTF_8)), null);
+      return new PlanVersion(
+          name, version, publishedAt, Plan.fromJson(new String(value, UTF_8)), null);
     } catch (IllegalArgumentException e) {
-      return new PlanVersion(entry, null, String.valueOf(e.getMessage()));
+      return new PlanVersion(name, version, publishedAt, null, String.valueOf(e.getMessage()));
     }
   }
 

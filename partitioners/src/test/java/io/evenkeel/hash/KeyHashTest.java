@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
+import io.evenkeel.hash.internals.Hashes;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.key.internals.FixedWidth;
+import io.evenkeel.key.internals.StoredKey;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.Router;
 import java.lang.management.ManagementFactory;
@@ -83,9 +85,9 @@ class KeyHashTest {
       for (String cell : cells.subList(hash == KeyHash.KAFKA ? 1 : 0, cells.size())) {
         Key key = Key.parse(spec, singletonList(cell));
         Object object =
-            key.stored(0) instanceof Long bits
+            StoredKey.value(key, 0) instanceof Long bits
                 ? FixedWidth.toJava(key.type(0), bits)
-                : key.stored(0);
+                : StoredKey.value(key, 0);
         String expected = outcome(() -> hash.partition(key, PARTITIONS));
 
         assertThat(outcome(() -> router.partition("t", object, null, null, null)))
@@ -144,7 +146,7 @@ class KeyHashTest {
     }
     assertThatThrownBy(() -> KeyHash.RDD.hash(Key.of(KeySpec.parse("a, b"), 1, DayOfWeek.MONDAY)))
         .hasMessageContaining("the enum java.time.DayOfWeek");
-    assertThatThrownBy(() -> KeyHash.RDD.hash(DataType.BINARY, new byte[1], null))
+    assertThatThrownBy(() -> Hashes.of(KeyHash.RDD, DataType.BINARY, new byte[1], null))
         .hasMessageContaining("between JVMs");
   }
 

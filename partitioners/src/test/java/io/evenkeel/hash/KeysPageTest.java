@@ -5,10 +5,10 @@ import static java.util.Collections.singletonList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.evenkeel.internals.Json;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeySpec;
-import io.evenkeel.key.internals.Json;
 import io.evenkeel.key.internals.KeyJson;
 import java.io.IOException;
 import java.nio.file.Files;

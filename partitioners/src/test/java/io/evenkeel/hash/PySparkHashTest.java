@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.evenkeel.hash.internals.Hashes;
+import io.evenkeel.internals.Json;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeySpec;
-import io.evenkeel.key.internals.Json;
 import io.evenkeel.key.internals.KeyJson;
+import io.evenkeel.key.internals.StoredKey;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigDecimal;
@@ -35,8 +37,8 @@ class PySparkHashTest {
       Key key = KeyJson.read(KeySpec.parse(cells[0]), Json.parse(cells[1].getBytes(UTF_8)));
       assertThat(hash.hash(key)).as(row).isEqualTo(Long.parseLong(cells[2]));
       assertThat(hash.partition(key, 12)).as(row).isEqualTo(Integer.parseInt(cells[3]));
-      if (key.size() == 1 && key.stored(0) instanceof String text) {
-        assertThat(hash.hash(key.type(0), text.getBytes(UTF_8), null))
+      if (key.size() == 1 && StoredKey.value(key, 0) instanceof String text) {
+        assertThat(Hashes.of(hash, key.type(0), text.getBytes(UTF_8), null))
             .as(row)
             .isEqualTo(Long.parseLong(cells[2]));
       }

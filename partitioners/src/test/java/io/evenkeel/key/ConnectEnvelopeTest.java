@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.evenkeel.key.internals.StoredKey;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -60,7 +61,8 @@ class ConnectEnvelopeTest {
     assertThat(read("id string", "{\"schema\":{\"type\":\"string\"},\"payload\":\"acme\"}"))
         .hasToString("acme");
     assertThat(read("id bigint", "{\"schema\":null,\"payload\":7}")).hasToString("7");
-    assertThat(read("id bigint", "{\"schema\":null,\"payload\":null}").stored(0)).isNull();
+    assertThat(StoredKey.value(read("id bigint", "{\"schema\":null,\"payload\":null}"), 0))
+        .isNull();
   }
 
   @Test

@@ -188,7 +188,7 @@ class KeyReaderTest {
     }
   }
 
-  static Stream<Arguments> misfits() {
+  static Stream<Arguments> unreadableKeys() {
     return Stream.of(
         arguments("k int", 1L << 40, "expects int, but found bigint 1099511627776"),
         arguments("k bigint", "7", "expects bigint, but found string \"7\""),
@@ -219,7 +219,7 @@ class KeyReaderTest {
   }
 
   @ParameterizedTest(name = "{0}: {2}")
-  @MethodSource("misfits")
+  @MethodSource("unreadableKeys")
   void aKeyThatDoesNotFitIsNeverGuessedAt(String spec, Object key, String message) {
     assertThatThrownBy(() -> read(spec, key))
         .isInstanceOf(KeyException.class)

@@ -5,8 +5,9 @@ import static java.util.Collections.singletonList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.evenkeel.key.internals.Json;
+import io.evenkeel.internals.Json;
 import io.evenkeel.key.internals.KeyJson;
+import io.evenkeel.key.internals.SortableBytes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

@@ -17,8 +17,13 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import javax.management.ObjectName;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
+@Tag("broker")
+@Tag("slow")
+@Isolated // It counts the JVM's threads, sockets and MBeans.
 class LeakTest {
   private static final LocalKafka KAFKA = LocalKafka.shared();
 

@@ -16,9 +16,11 @@ import io.evenkeel.topic.RawPlanTopic;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A governed topic is never written by another rule, and a loaded plan stays in force. */
+@Tag("broker")
 class OutageTest {
   private static final String KEY = "g";
   private static final Plan KEY_ON_0 = range("m", "t");

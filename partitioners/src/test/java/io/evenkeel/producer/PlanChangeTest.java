@@ -21,9 +21,11 @@ import java.util.stream.IntStream;
 import org.apache.kafka.common.metrics.KafkaMetric;
 import org.apache.kafka.common.metrics.MetricsReporter;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** No key moves unasked, and producers show which plan they follow. */
+@Tag("broker")
 class PlanChangeTest {
   private static final LocalKafka KAFKA = LocalKafka.shared();
   private static final Topics TOPICS = Topics.of(KAFKA);

@@ -32,12 +32,14 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Where records end up on a broker under each kind of plan. */
+@Tag("broker")
 class PlanPartitionerTest {
   private static final LocalKafka KAFKA = LocalKafka.shared();
   private static final Topics TOPICS = Topics.of(KAFKA);

@@ -31,6 +31,7 @@ import org.apache.kafka.common.resource.ResourceType;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -38,6 +39,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Each role of docs/security.md over TLS and SASL. It starts with too few ACLs and is granted only
  * what an error names, so each documented ACL is shown to be needed, and all of them to be enough.
  */
+@Tag("broker")
 class SecurityTest {
   private static SecureKafka kafka;
 

@@ -22,8 +22,10 @@ import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.IntegerSerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("broker")
 class SparkHashPartitionerTest {
   private static final LocalKafka KAFKA = LocalKafka.shared();
   private static final Topics TOPICS = Topics.of(KAFKA);

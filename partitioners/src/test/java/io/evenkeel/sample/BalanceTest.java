@@ -15,12 +15,14 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** How even plans are, found by routing every record. The figures are printed for the docs. */
+@Tag("slow")
 class BalanceTest {
   private static final int[] PARTITIONS = {12, 64, 256};
   private static final double[] RANGE_LIMITS = {1.01, 1.02, 1.05};

@@ -45,10 +45,12 @@ import org.apache.kafka.streams.kstream.Produced;
 import org.apache.kafka.streams.kstream.StreamJoined;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** One logical key, in every form and by every way to a real broker. */
+@Tag("broker")
 class AvroOnBrokerTest {
   private static final int PARTITIONS = 6;
   private static final KeySpec SPEC = KeySpec.parse("origin string, day date");
@@ -88,13 +90,13 @@ class AvroOnBrokerTest {
 
   @TempDir private Path folder;
   @AutoClose private final LocalRegistry registry = LocalRegistry.start();
-  @AutoClose private Cluster cluster;
+  @AutoClose private TestApplication cluster;
   private Serializer<Object> avro;
   private Serde<Object> serde;
 
   @BeforeEach
   void start() {
-    cluster = new Cluster(folder);
+    cluster = new TestApplication(folder);
     avro = Avros.keySerializer(registry.serdeConfig());
     serde = AvroSerde.forKeys(registry.serdeConfig());
   }

@@ -37,10 +37,12 @@ import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.state.QueryableStoreTypes;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Keyed steps see every record of their key, and joins find their match, on two instances. */
+@Tag("broker")
 class CoPartitioningOnBrokerTest {
   private static final Plan OTHER_RANGES = Plans.range(Plans.SPEC, "c", "w");
   private static final JoinWindows NEAR =
@@ -58,11 +60,11 @@ class CoPartitioningOnBrokerTest {
 
   private final Map<String, Queue<String>> matches = new ConcurrentHashMap<>();
   private final Map<String, Map<String, Long>> counts = new ConcurrentHashMap<>();
-  private Cluster cluster;
+  private TestApplication cluster;
 
   @BeforeEach
   void connect(@TempDir Path state) {
-    cluster = new Cluster(state);
+    cluster = new TestApplication(state);
   }
 
   @AfterEach
@@ -174,7 +176,7 @@ class CoPartitioningOnBrokerTest {
   private String fill(int partitions, Plan plan, List<String> keys, long timestamp) {
     String topic = cluster.topics.create("filled", partitions);
     for (int i = 0; i < keys.size(); i++) {
-      Integer partition = plan == null ? null : Cluster.partition(plan, keys.get(i));
+      Integer partition = plan == null ? null : TestApplication.partition(plan, keys.get(i));
       cluster.send(topic, partition, timestamp, keys.get(i), "v" + i);
     }
     cluster.flush();

@@ -15,7 +15,7 @@ import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers;
 import org.apache.kafka.streams.test.TestRecord;
 
 /** A test driver whose topics have string keys and values, and whose clock starts at zero. */
-final class Driver implements AutoCloseable {
+public final class Driver implements AutoCloseable {
   static final Serde<String> STRINGS = Serdes.String();
 
   private final TopologyTestDriver driver;

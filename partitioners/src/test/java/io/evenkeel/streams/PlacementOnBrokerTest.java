@@ -30,21 +30,23 @@ import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.kstream.WindowedSerdes;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("broker")
 class PlacementOnBrokerTest {
   private static final Duration LONG = Duration.ofMinutes(2);
   private static final List<String> KEYS = Arrays.asList("a", "g", "h", "hot", "n", "s", "z", null);
   private static final long NOW = System.currentTimeMillis();
 
   private final StreamsBuilder builder = new StreamsBuilder();
-  private Cluster cluster;
+  private TestApplication cluster;
   private String input;
 
   @BeforeEach
   void createInput(@TempDir Path state) {
-    cluster = new Cluster(state);
+    cluster = new TestApplication(state);
     input = cluster.topics.create("in", 4);
   }
 
@@ -68,7 +70,7 @@ class PlacementOnBrokerTest {
     cluster.await(() -> assertThat(cluster.read(spread)).hasSize(320));
     assertThat(cluster.topics.endOffsets(ranged)).containsExactly(120, 120, 40, 40, 0, 0);
     assertThat(cluster.read(ranged))
-        .allMatch(record -> record.partition() == Cluster.partition(RANGES, record.key()));
+        .allMatch(record -> record.partition() == TestApplication.partition(RANGES, record.key()));
     for (String dealt : Arrays.asList("hot", null)) {
       assertThat(
               cluster.read(spread).stream()
@@ -107,7 +109,8 @@ class PlacementOnBrokerTest {
                             cluster.topics.read(
                                 topic, windowed.deserializer(), STRINGS.deserializer()))
                         .hasSizeGreaterThanOrEqualTo(35)
-                        .allMatch(r -> r.partition() == Cluster.partition(plan, r.key().key()))));
+                        .allMatch(
+                            r -> r.partition() == TestApplication.partition(plan, r.key().key()))));
   }
 
   @Test

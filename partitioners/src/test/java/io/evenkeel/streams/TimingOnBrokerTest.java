@@ -27,10 +27,12 @@ import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Results that depend on which task runs ahead, and on when the application commits. */
+@Tag("broker")
 class TimingOnBrokerTest {
   private static final TimeWindows MINUTES = TimeWindows.ofSizeWithNoGrace(Duration.ofMinutes(1));
   private static final long MINUTE = MINUTES.size();
@@ -38,13 +40,13 @@ class TimingOnBrokerTest {
   private static final Map<String, ?> RARE_COMMITS = Map.of("commit.interval.ms", 3_600_000);
 
   private final CompletableFuture<Boolean> released = new CompletableFuture<>();
-  private Cluster cluster;
+  private TestApplication cluster;
   private String input;
   private String output;
 
   @BeforeEach
   void createTopics(@TempDir Path state) {
-    cluster = new Cluster(state);
+    cluster = new TestApplication(state);
     input = cluster.topics.create("in", 3);
     output = cluster.topics.create("out", 4);
   }

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.evenkeel.local.LocalKafka;
 import io.evenkeel.local.Topics;
 import io.evenkeel.plan.Plan;
+import io.evenkeel.topic.internals.PlanFollower;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,8 +19,10 @@ import java.util.concurrent.Phaser;
 import java.util.function.BiFunction;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("broker")
 class PublisherRaceTest {
   private static final LocalKafka KAFKA = LocalKafka.shared();
   private static final Topics TOPICS = Topics.of(KAFKA);

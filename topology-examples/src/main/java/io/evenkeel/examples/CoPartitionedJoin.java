@@ -7,6 +7,7 @@ import io.evenkeel.streams.PlannedTable;
 import io.evenkeel.topic.PlanTopic;
 import io.evenkeel.topic.PlanVersion;
 import java.util.Properties;
+import java.util.function.ToIntFunction;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -19,47 +20,37 @@ import org.apache.kafka.streams.kstream.Produced;
  * Joins two topics, each declared as written by its active plan, or by Kafka's default if it has
  * none. Where the two plans agree, the topology has no repartition topic.
  */
-final class CoPartitionedJoin implements Example {
+public final class CoPartitionedJoin {
   private static final Serde<String> STRINGS = Serdes.String();
 
-  @Override
-  public String name() {
-    return "co-partitioned-join";
-  }
+  private CoPartitionedJoin() {}
 
-  @Override
-  public String description() {
-    return "Joins strings to --table as left|right, with no shuffle if the topics' plans agree.";
-  }
+  /** Writes {@code left|right}. The function gives a topic's number of partitions. */
+  public static void define(
+      StreamsBuilder builder,
+      Properties config,
+      String input,
+      String table,
+      String output,
+      ToIntFunction<String> partitions) {
+    PlannedTable<String, String> rows =
+        declared(builder, config, table, partitions.applyAsInt(table))
+            .toTable(Materialized.as("rows"));
 
-  @Override
-  public boolean readsTable() {
-    return true;
-  }
-
-  @Override
-  public void define(StreamsBuilder builder, ExampleContext context) {
-    PlannedTable<String, String> table =
-        declared(builder, context, context.table()).toTable(Materialized.as("rows"));
-
-    declared(builder, context, context.input())
+    declared(builder, config, input, partitions.applyAsInt(input))
         .join(
-            table,
+            rows,
             (left, right) -> left + "|" + right,
             Joined.with(STRINGS, STRINGS, STRINGS, "join"))
         .toStream()
-        .to(context.output(), Produced.with(STRINGS, STRINGS));
+        .to(output, Produced.with(STRINGS, STRINGS));
   }
 
   private static PlannedStream<String, String> declared(
-      StreamsBuilder builder, ExampleContext context, String topic) {
-    Properties config = context.streamsConfig();
+      StreamsBuilder builder, Properties config, String topic, int partitions) {
     try (PlanTopic plans = PlanTopic.open(config)) {
       Plan current =
-          plans
-              .active(topic)
-              .map(PlanVersion::plan)
-              .orElse(Plan.kafkaDefault(context.partitions(topic)));
+          plans.active(topic).map(PlanVersion::plan).orElse(Plan.kafkaDefault(partitions));
       // Pinned, so that a key which moves later stops the join and does not miss its row.
       Plan plan = plans.pin(config.getProperty("application.id"), topic, current);
       return Evenkeel.stream(builder, topic, plan, Consumed.with(STRINGS, STRINGS));

@@ -12,27 +12,16 @@ import org.apache.kafka.streams.kstream.Produced;
 import org.jspecify.annotations.Nullable;
 
 /** Places records by a column that they do not have: the domain of an e-mail address. */
-final class CustomLayout implements Example {
-  @Override
-  public String name() {
-    return "custom-layout";
-  }
+public final class CustomLayout {
 
-  @Override
-  public String description() {
-    return "Copies records keyed by e-mail address, keeping each domain on one partition.";
-  }
+  private CustomLayout() {}
 
-  @Override
-  public void define(StreamsBuilder builder, ExampleContext context) {
-    Plan byDomain =
-        Plan.hash(
-            KeyHash.SQL, KeySpec.parse("domain string"), context.partitions(context.output()));
-
+  /** Copies records keyed by e-mail address to that many partitions of the output. */
+  public static void define(StreamsBuilder builder, String input, String output, int partitions) {
     Evenkeel.to(
-        builder.stream(context.input(), Consumed.with(Serdes.String(), Serdes.ByteArray())),
-        context.output(),
-        byDomain,
+        builder.stream(input, Consumed.with(Serdes.String(), Serdes.ByteArray())),
+        output,
+        Plan.hash(KeyHash.SQL, KeySpec.parse("domain string"), partitions),
         (address, value) -> domain(address),
         Produced.with(Serdes.String(), Serdes.ByteArray()));
   }

@@ -5,36 +5,30 @@ import io.evenkeel.sample.Strategy;
 import io.evenkeel.streams.Evenkeel;
 import io.evenkeel.streams.sampling.Pinning;
 import io.evenkeel.streams.sampling.Sampler;
+import java.util.Properties;
+import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Consumed;
-import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Repartitioned;
 
 /** Spark's {@code repartitionByRange}: sample the keys once, then shuffle by the bounds. */
-final class RangeRepartition implements Example {
-  @Override
-  public String name() {
-    return "range-repartition";
-  }
+public final class RangeRepartition {
+  private static final Serde<String> STRINGS = Serdes.String();
+  private static final Serde<byte[]> BYTES = Serdes.ByteArray();
 
-  @Override
-  public String description() {
-    return "Samples a topic with string keys, and copies it to the output in ranges of equal size.";
-  }
+  private RangeRepartition() {}
 
-  @Override
-  public void define(StreamsBuilder builder, ExampleContext context) {
-    Strategy ranges = Strategy.range(context.partitions(context.output())).withKey("key string");
-    Sampler sampler = Sampler.of(ranges).withTarget(context.output());
-    Plan plan = Pinning.pin(context.streamsConfig(), context.input(), sampler);
+  /** Copies records with string keys to that many partitions of the output, in equal ranges. */
+  public static void define(
+      StreamsBuilder builder, Properties config, String input, String output, int partitions) {
+    Strategy ranges = Strategy.range(partitions).withKey("key string");
+    Plan plan = Pinning.pin(config, input, Sampler.of(ranges).withTarget(output));
 
-    KStream<String, byte[]> records =
-        builder.stream(context.input(), Consumed.with(Serdes.String(), Serdes.ByteArray()));
     Evenkeel.repartition(
-            records,
+            builder.stream(input, Consumed.with(STRINGS, BYTES)),
             plan,
-            Repartitioned.with(Serdes.String(), Serdes.ByteArray()).withName("by-range"))
-        .to(context.output());
+            Repartitioned.with(STRINGS, BYTES).withName("by-range"))
+        .to(output);
   }
 }

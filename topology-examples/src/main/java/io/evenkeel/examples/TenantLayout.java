@@ -6,10 +6,11 @@ import io.evenkeel.sample.Strategy;
 import io.evenkeel.streams.Evenkeel;
 import io.evenkeel.streams.sampling.Pinning;
 import io.evenkeel.streams.sampling.Sampler;
+import java.util.Properties;
+import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Consumed;
-import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Produced;
 
 /**
@@ -17,30 +18,23 @@ import org.apache.kafka.streams.kstream.Produced;
  * other key is a tenant's name. A tenant has one partition, or as many as its load needs, and then
  * each of its keys still has one.
  */
-final class TenantLayout implements Example {
-  @Override
-  public String name() {
-    return "tenant-layout";
-  }
+public final class TenantLayout {
+  private static final Serde<String> STRINGS = Serdes.String();
+  private static final Serde<byte[]> BYTES = Serdes.ByteArray();
 
-  @Override
-  public String description() {
-    return "Copies a topic with JSON keys so that each value of their \"tenant\" field has one"
-        + " partition, or as many as its load needs.";
-  }
+  private TenantLayout() {}
 
-  @Override
-  public void define(StreamsBuilder builder, ExampleContext context) {
+  /** Copies the input to that many partitions of the output. */
+  public static void define(
+      StreamsBuilder builder, Properties config, String input, String output, int partitions) {
     Strategy byTenant =
-        Strategy.hash(context.partitions(context.output()))
-            .groupedBy("tenant string")
-            .withHotKeys(HotKeys.SPREAD);
-    Sampler sampler = Sampler.of(byTenant).withTarget(context.output());
-    Plan plan = Pinning.pin(context.streamsConfig(), context.input(), sampler);
+        Strategy.hash(partitions).groupedBy("tenant string").withHotKeys(HotKeys.SPREAD);
+    Plan plan = Pinning.pin(config, input, Sampler.of(byTenant).withTarget(output));
 
-    KStream<String, byte[]> records =
-        builder.stream(context.input(), Consumed.with(Serdes.String(), Serdes.ByteArray()));
     Evenkeel.to(
-        records, context.output(), plan, Produced.with(Serdes.String(), Serdes.ByteArray()));
+        builder.stream(input, Consumed.with(STRINGS, BYTES)),
+        output,
+        plan,
+        Produced.with(STRINGS, BYTES));
   }
 }

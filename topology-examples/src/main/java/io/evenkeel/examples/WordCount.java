@@ -13,23 +13,15 @@ import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.Produced;
 
 /** Counts words. Each task counts its own first, so "the" costs no more than any other word. */
-final class WordCount implements Example {
+public final class WordCount {
   private static final Pattern WORD = Pattern.compile("\\S+", Pattern.UNICODE_CHARACTER_CLASS);
 
-  @Override
-  public String name() {
-    return "word-count";
-  }
+  private WordCount() {}
 
-  @Override
-  public String description() {
-    return "Splits string values on white space, and writes each word with its count as a long.";
-  }
-
-  @Override
-  public void define(StreamsBuilder builder, ExampleContext context) {
+  /** Splits string values on white space, and writes each word with its count as a long. */
+  public static void define(StreamsBuilder builder, String input, String output) {
     KStream<String, String> words =
-        builder.stream(context.input(), Consumed.with(Serdes.ByteArray(), Serdes.String()))
+        builder.stream(input, Consumed.with(Serdes.ByteArray(), Serdes.String()))
             .filter((key, line) -> line != null)
             .flatMapValues(line -> WORD.matcher(line).results().map(MatchResult::group).toList())
             .map((key, word) -> KeyValue.pair(word, word));
@@ -39,6 +31,6 @@ final class WordCount implements Example {
             Grouped.with("words", Serdes.String(), Serdes.String()),
             Materialized.as("counts"))
         .toStream()
-        .to(context.output(), Produced.with(Serdes.String(), Serdes.Long()));
+        .to(output, Produced.with(Serdes.String(), Serdes.Long()));
   }
 }

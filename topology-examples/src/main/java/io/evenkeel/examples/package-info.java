@@ -1,4 +1,4 @@
-/** Short Kafka Streams applications that use Evenkeel, and the runner that they share. */
+/** Topologies to copy. They use only Evenkeel's public API; {@code evenkeel example} runs them. */
 @NullMarked
 package io.evenkeel.examples;
 

@@ -1,7 +1,7 @@
 package io.evenkeel.benchmarks.cli;
 
 import io.evenkeel.cli.Evenkeel;
-import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.cli.terminal.Text;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;

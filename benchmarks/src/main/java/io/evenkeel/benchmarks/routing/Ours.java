@@ -1,6 +1,7 @@
 package io.evenkeel.benchmarks.routing;
 
 import io.evenkeel.hash.KeyHash;
+import io.evenkeel.hash.internals.Hashes;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.KeyReader;
@@ -54,7 +55,7 @@ final class Ours implements AutoCloseable {
       return () -> {
         int sum = 0;
         for (Object key : keys.objects) {
-          sum += KeyHash.partition(KeyHash.SQL.hash(((Long) key).longValue()), partitions);
+          sum += Hashes.floorMod(Hashes.of(KeyHash.SQL, ((Long) key).longValue()), partitions);
         }
         return sum;
       };
@@ -62,7 +63,7 @@ final class Ours implements AutoCloseable {
     return () -> {
       int sum = 0;
       for (byte[] key : keys.bytes) {
-        sum += KeyHash.partition(KeyHash.SQL.hash(DataType.STRING, key, null), partitions);
+        sum += Hashes.floorMod(Hashes.of(KeyHash.SQL, DataType.STRING, key, null), partitions);
       }
       return sum;
     };

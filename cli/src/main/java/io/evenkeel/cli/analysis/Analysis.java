@@ -1,6 +1,6 @@
 package io.evenkeel.cli.analysis;
 
-import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.sample.Growth;
 import io.evenkeel.sample.KeySummary;

@@ -2,6 +2,7 @@ package io.evenkeel.cli.analysis;
 
 import io.evenkeel.cli.source.KeySource;
 import io.evenkeel.hash.KeyHash;
+import io.evenkeel.internals.Skew;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Base;
@@ -13,7 +14,6 @@ import io.evenkeel.sample.Weight;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
@@ -70,10 +70,10 @@ public final class Analyzer implements KeySource.Tap {
    *
    * @param weight what plans should balance; null for whichever is less even
    */
-  public Analysis analyze(KeySource.Sample sample, @Nullable Weight weight, NextCommands next) {
+  public Analysis analyze(KeySource.Reading sample, @Nullable Weight weight, NextCommands next) {
     KeySummary keys = sample.keys();
     KeySource.Placed placed =
-        sample.placed() != null && sample.placed().records.length == partitions
+        sample.placed() != null && sample.placed().records().length == partitions
             ? sample.placed()
             : null;
     Plan plain = Plan.hash(hash, keys.spec().untypedAsString(), partitions);
@@ -82,7 +82,7 @@ public final class Analyzer implements KeySource.Tap {
       long[] loads =
           placed == null
               ? whole(keys.loads(plain, each))
-              : each == Weight.RECORDS ? placed.records : placed.bytes;
+              : each == Weight.RECORDS ? placed.records() : placed.bytes();
       measures.add(new Measure(each, loads, keys.heaviest(each, HEAVY_KEYS)));
     }
     Measure weighed = weighed(measures, weight);
@@ -92,8 +92,7 @@ public final class Analyzer implements KeySource.Tap {
       outlooks.add(plainHash);
       for (HashLoads other : otherHashes) {
         if (other.applies()) {
-          outlooks.add(
-              plainHash(other.hash, skews(measures, each -> Measure.skewOf(other.loads(each)))));
+          outlooks.add(plainHash(other.hash, skews(measures, each -> Skew.of(other.loads(each)))));
         }
       }
       outlooks.addAll(plans(keys, measures, weighed.weight));
@@ -122,7 +121,7 @@ public final class Analyzer implements KeySource.Tap {
       for (HotKeys hotKeys : HotKeys.values()) {
         Plan plan = base.withHotKeys(hotKeys).withWeight(weight).plan(keys);
         String by = base.isRange() ? "range" : "hash";
-        String hot = hotKeys.name().toLowerCase(Locale.ROOT);
+        String hot = hotKeys.toString();
         outlooks.add(
             new Outlook(
                 by + "-" + hot,

@@ -1,14 +1,15 @@
 package io.evenkeel.cli.analysis;
 
-import static io.evenkeel.examples.terminal.BarChart.OVERLOADED;
-import static io.evenkeel.examples.terminal.Text.ratio;
+import static io.evenkeel.cli.terminal.Text.ratio;
 
 import io.evenkeel.cli.analysis.Verdict.Cause;
 import io.evenkeel.cli.source.KeyText;
-import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.cli.terminal.Text;
+import io.evenkeel.internals.Skew;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
+import io.evenkeel.key.internals.StoredKey;
 import io.evenkeel.sample.Growth;
 import io.evenkeel.sample.HeavyKey;
 import io.evenkeel.sample.KeySummary;
@@ -106,7 +107,7 @@ final class Diagnosis {
         && commonFactor() > 1
         && fillsOnlyMultiples()) {
       return Cause.COLLAPSED_HASH;
-    } else if (hashed <= OVERLOADED || isMuchWorse(measure.skew(), outlooks.get(0))) {
+    } else if (hashed <= Skew.EVEN || isMuchWorse(measure.skew(), outlooks.get(0))) {
       return Cause.WRITER;
     } else if (hasFewKeys() && !topKeyStandsOut()) {
       return Cause.TOO_FEW_KEYS;
@@ -157,7 +158,7 @@ final class Diagnosis {
   private void recommendPlan() {
     Outlook whole = outlook("hash-whole");
     Outlook spread = outlook("hash-spread");
-    boolean wholeWillDo = whole.skew(measure) <= Math.max(OVERLOADED, 1.05 * spread.skew(measure));
+    boolean wholeWillDo = whole.skew(measure) <= Math.max(Skew.EVEN, 1.05 * spread.skew(measure));
     if (wholeWillDo) {
       say(
           "A plan that keeps each key whole and in order gives %s."
@@ -222,7 +223,7 @@ final class Diagnosis {
   }
 
   private static BigInteger integerOrOne(Key key) {
-    Object stored = key.size() == 1 ? key.stored(0) : null;
+    Object stored = key.size() == 1 ? StoredKey.value(key, 0) : null;
     DataType type = key.type(0);
     if (stored instanceof Long number
         && (DataType.INT.equals(type) || DataType.BIGINT.equals(type))) {

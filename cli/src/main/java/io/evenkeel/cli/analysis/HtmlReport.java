@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.evenkeel.cli.source.KeyText;
-import io.evenkeel.examples.terminal.BarChart;
-import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.cli.terminal.Text;
+import io.evenkeel.internals.Skew;
 import io.evenkeel.sample.HeavyKey;
 import java.io.IOException;
 import java.io.InputStream;
@@ -84,7 +84,7 @@ public final class HtmlReport {
     for (int p = 0; p < count; p++) {
       long load = measure.loads[p];
       // A bar that is too thin to see is widened if it is one of those that matter.
-      boolean over = load > BarChart.OVERLOADED * mean;
+      boolean over = load > Skew.EVEN * mean;
       add(
           "<rect class='%s' x='%.2f' y='%.2f' width='%.2f' "
               + "height='%.2f'><title>Partition %d: %s</title></rect>",
@@ -145,7 +145,7 @@ public final class HtmlReport {
     add("<th>gives up");
     for (Outlook outlook : analysis.outlooks) {
       add("<tr><td>%s", outlook.name());
-      gauge(outlook.skew(weighed) / worst, outlook.skew(weighed) > BarChart.OVERLOADED);
+      gauge(outlook.skew(weighed) / worst, outlook.skew(weighed) > Skew.EVEN);
       analysis.measures.forEach(
           measure -> add("<td class=figure>%s", Text.ratio(outlook.skew(measure))));
       add("<td>%s", outlook.givesUp());

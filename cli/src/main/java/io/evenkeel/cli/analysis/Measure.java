@@ -1,13 +1,11 @@
 package io.evenkeel.cli.analysis;
 
-import io.evenkeel.examples.terminal.BarChart;
-import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.cli.terminal.Text;
+import io.evenkeel.internals.Skew;
 import io.evenkeel.sample.HeavyKey;
 import io.evenkeel.sample.Weight;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
-import java.util.LongSummaryStatistics;
 
 /** The traffic counted one way: in records, or in bytes. */
 final class Measure {
@@ -33,16 +31,11 @@ final class Measure {
 
   /** The largest partition over the mean. */
   double skew() {
-    return skewOf(loads);
-  }
-
-  static double skewOf(long[] loads) {
-    LongSummaryStatistics all = Arrays.stream(loads).summaryStatistics();
-    return all.getSum() == 0 ? 1 : all.getMax() / all.getAverage();
+    return Skew.of(loads);
   }
 
   boolean isEven() {
-    return skew() <= BarChart.OVERLOADED;
+    return skew() <= Skew.EVEN;
   }
 
   /** The middle of a key's bounds. */
@@ -60,7 +53,7 @@ final class Measure {
   }
 
   String name() {
-    return weight.name().toLowerCase(Locale.ROOT);
+    return weight.toString();
   }
 
   String format(long amount) {

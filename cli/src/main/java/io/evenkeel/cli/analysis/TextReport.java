@@ -1,10 +1,10 @@
 package io.evenkeel.cli.analysis;
 
 import io.evenkeel.cli.source.KeyText;
-import io.evenkeel.examples.terminal.BarChart;
-import io.evenkeel.examples.terminal.Table;
-import io.evenkeel.examples.terminal.Terminal;
-import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.cli.terminal.BarChart;
+import io.evenkeel.cli.terminal.Table;
+import io.evenkeel.cli.terminal.Terminal;
+import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.sample.HeavyKey;
 import java.util.ArrayList;
 import java.util.List;

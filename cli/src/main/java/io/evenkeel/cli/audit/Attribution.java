@@ -42,43 +42,40 @@ record Attribution(
   private static final double FALSE_ALARM_RATE = 0.001;
   private static final int ROUNDS = 300;
 
-  record Share(Writer writer, double share) {}
+  record Share(PlacementRule writer, double share) {}
 
-  static Attribution of(Evidence evidence) {
-    if (evidence.records == 0) {
+  static Attribution of(AuditScan scan) {
+    if (scan.records == 0) {
       return new Attribution(List.of(), 0, List.of(), false);
     }
-    List<ConsumerRecord<byte[], byte[]>> sample = evidence.sample();
+    List<ConsumerRecord<byte[], byte[]>> sample = scan.sample();
     // If one rule explains everything, all that matters is whether there are a few placements.
     List<ConsumerRecord<byte[], byte[]>> open =
-        distinct(
-            sample,
-            evidence.counterexamples,
-            evidence.unrefuted.isEmpty() ? Integer.MAX_VALUE : THIN);
+        distinct(sample, scan.counterexamples, scan.unrefuted.isEmpty() ? Integer.MAX_VALUE : THIN);
     boolean isThin = open.size() < THIN;
-    if (!evidence.unrefuted.isEmpty()) {
-      Share all = new Share(evidence.unrefuted.get(0), 1);
+    if (!scan.unrefuted.isEmpty()) {
+      Share all = new Share(scan.unrefuted.get(0), 1);
       return new Attribution(List.of(all), 0, List.of(), isThin);
     }
-    List<Writer> named = new ArrayList<>();
+    List<PlacementRule> named = new ArrayList<>();
     while (!open.isEmpty()) {
       List<ConsumerRecord<byte[], byte[]>> trial =
           open.subList(0, Math.min(open.size(), TRIAL_SIZE));
-      Optional<Writer> next =
-          isThin ? firstThatFits(evidence, trial) : bestBeyondChance(evidence, trial);
+      Optional<PlacementRule> next =
+          isThin ? firstThatFits(scan, trial) : bestBeyondChance(scan, trial);
       if (next.isEmpty()) {
         break;
       }
       named.add(next.get());
       open.removeIf(next.get()::explains);
     }
-    if (!open.isEmpty() && open.stream().allMatch(evidence::predatesOtherPartitions) && !isThin) {
-      named.add(Suspects.writer(ClientHash.MURMUR2, 1));
+    if (!open.isEmpty() && open.stream().allMatch(scan::predatesOtherPartitions) && !isThin) {
+      named.add(CandidateRules.writer(ClientHash.MURMUR2, 1));
       open.clear();
     }
-    double[] weights = settle(named, sample, open.isEmpty() ? 0 : 1.0 / evidence.partitions);
+    double[] weights = settle(named, sample, open.isEmpty() ? 0 : 1.0 / scan.partitions);
     // What the sample missed is still at least one record.
-    double oneRecord = 1.0 / evidence.records;
+    double oneRecord = 1.0 / scan.records;
     return new Attribution(
         IntStream.range(0, named.size())
             .mapToObj(i -> new Share(named.get(i), Math.max(weights[i], oneRecord)))
@@ -108,20 +105,20 @@ record Attribution(
     return distinct;
   }
 
-  private static Optional<Writer> firstThatFits(
-      Evidence evidence, List<ConsumerRecord<byte[], byte[]>> trial) {
-    return evidence.suspects.usual().stream()
+  private static Optional<PlacementRule> firstThatFits(
+      AuditScan scan, List<ConsumerRecord<byte[], byte[]>> trial) {
+    return scan.candidates.usual().stream()
         .filter(writer -> trial.stream().anyMatch(writer::explains))
         .findFirst();
   }
 
-  private static Optional<Writer> bestBeyondChance(
-      Evidence evidence, List<ConsumerRecord<byte[], byte[]>> trial) {
-    List<Writer> candidates = evidence.suspects.withEarlierCounts();
-    Writer best = null;
+  private static Optional<PlacementRule> bestBeyondChance(
+      AuditScan scan, List<ConsumerRecord<byte[], byte[]>> trial) {
+    List<PlacementRule> candidates = scan.candidates.withEarlierCounts();
+    PlacementRule best = null;
     int mostHits = 0;
     for (int rank = 0; rank < candidates.size() && mostHits < trial.size(); rank++) {
-      Writer writer = candidates.get(rank);
+      PlacementRule writer = candidates.get(rank);
       int reachable = 0;
       int hits = 0;
       for (ConsumerRecord<byte[], byte[]> record : trial) {
@@ -150,7 +147,7 @@ record Attribution(
 
   /** The writers' shares and, last, that of an unknown one who hits a given partition by chance. */
   private static double[] settle(
-      List<Writer> writers, List<ConsumerRecord<byte[], byte[]>> sample, double chance) {
+      List<PlacementRule> writers, List<ConsumerRecord<byte[], byte[]>> sample, double chance) {
     int unknown = writers.size();
     Map<BitSet, Long> patterns =
         sample.stream().collect(groupingBy(record -> explainers(writers, record), counting()));
@@ -172,7 +169,8 @@ record Attribution(
     return shares;
   }
 
-  private static BitSet explainers(List<Writer> writers, ConsumerRecord<byte[], byte[]> record) {
+  private static BitSet explainers(
+      List<PlacementRule> writers, ConsumerRecord<byte[], byte[]> record) {
     BitSet explainers = new BitSet();
     for (int i = 0; i < writers.size(); i++) {
       explainers.set(i, writers.get(i).explains(record));

@@ -3,25 +3,19 @@ package io.evenkeel.cli.audit;
 import static java.util.stream.Collectors.joining;
 
 import io.evenkeel.cli.audit.KeyCensus.Sighting;
-import io.evenkeel.cli.source.Progress;
-import io.evenkeel.cli.source.TopicReader;
-import io.evenkeel.cli.source.TopicReader.Values;
-import io.evenkeel.examples.terminal.Text;
-import io.evenkeel.key.Decoding;
+import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.key.KeySpec;
-import io.evenkeel.plan.Plan;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** Which rules wrote one topic, and whether each key is where its next record will go. */
 public final class Audit {
-  final Evidence evidence;
+  final AuditScan scan;
   final Attribution attribution;
   final Map<ByteBuffer, List<Sighting>> keys;
 
@@ -30,10 +24,11 @@ public final class Audit {
 
   final List<Finding> findings = new ArrayList<>();
 
-  private Audit(Evidence evidence) {
-    this.evidence = evidence;
-    this.attribution = Attribution.of(evidence);
-    this.keys = evidence.sightings();
+  /** Judges what a scan of the topic has seen. */
+  public Audit(AuditScan scan) {
+    this.scan = scan;
+    this.attribution = Attribution.of(scan);
+    this.keys = scan.sightings();
     this.splitKeys =
         keys.values().stream()
             .filter(sightings -> sightings.size() > 1 && partitionsOf(sightings).size() > 1)
@@ -41,43 +36,26 @@ public final class Audit {
                 Comparator.comparingLong((List<Sighting> key) -> -recordsOf(key))
                     .thenComparing(key -> ByteBuffer.wrap(key.get(0).first.key())))
             .toList();
-    if (evidence.records > 0) {
+    if (scan.records > 0) {
       checkPlan();
       checkWriters();
       checkSchemaIds();
     }
   }
 
-  /**
-   * Reads the topic and judges it.
-   *
-   * @param key what a writer may have hashed in place of the serialized key
-   * @param plans the topic's plans by version
-   */
-  public static Audit of(
-      TopicReader topic,
-      KeySpec key,
-      Decoding decoding,
-      NavigableMap<Integer, Plan> plans,
-      Progress progress) {
-    Suspects suspects = new Suspects(topic.partitions(), key, decoding, plans);
-    Evidence evidence = new Evidence(topic.topic(), topic.partitions(), suspects);
-    topic.read(suspects.placesByValue() ? Values.READ : Values.SKIP, progress, evidence);
-    return new Audit(evidence);
-  }
-
   /** The rules, of those named and the usual ones, that would put a record where it is. */
   List<String> rulesThatFit(ConsumerRecord<byte[], byte[]> record) {
-    List<Writer> named = attribution.shares().stream().map(Attribution.Share::writer).toList();
-    Stream<Writer> tried =
+    List<PlacementRule> named =
+        attribution.shares().stream().map(Attribution.Share::writer).toList();
+    Stream<PlacementRule> tried =
         named.stream().anyMatch(writer -> writer.explains(record))
             ? named.stream()
-            : evidence.suspects.usual().stream();
+            : scan.candidates.usual().stream();
     return tried.filter(writer -> writer.explains(record)).map(this::nameOf).toList();
   }
 
-  String nameOf(Writer writer) {
-    return writer.name(evidence.partitions);
+  String nameOf(PlacementRule writer) {
+    return writer.name(scan.partitions);
   }
 
   static List<Integer> partitionsOf(List<Sighting> key) {
@@ -89,11 +67,11 @@ public final class Audit {
   }
 
   private void checkPlan() {
-    Writer active = evidence.suspects.activePlan();
-    if (active == null || evidence.unrefuted.contains(active)) {
+    PlacementRule active = scan.candidates.activePlan();
+    if (active == null || scan.unrefuted.contains(active)) {
       return;
     }
-    String problem = evidence.suspects.activePlanProblem();
+    String problem = scan.candidates.activePlanProblem();
     findings.add(
         problem != null
             ? new Finding("plan-cannot-read", "The active plan cannot read every key. " + problem)
@@ -104,10 +82,11 @@ public final class Audit {
   }
 
   private void checkWriters() {
-    List<Writer> writers = attribution.shares().stream().map(Attribution.Share::writer).toList();
+    List<PlacementRule> writers =
+        attribution.shares().stream().map(Attribution.Share::writer).toList();
     writers.stream()
-        .filter(writer -> writer.isOutgrown(evidence.partitions))
-        .map(Writer::partitions)
+        .filter(writer -> writer.isOutgrown(scan.partitions))
+        .map(PlacementRule::partitions)
         .distinct()
         .forEach(
             count ->
@@ -117,8 +96,9 @@ public final class Audit {
                         ("The topic had %s before it had %d, and the change moved keys. Their older"
                                 + " records stay behind until retention removes them, and compaction"
                                 + " never will. Under a plan, added partitions move nothing.")
-                            .formatted(Text.count(count, "partition"), evidence.partitions))));
-    if (writers.stream().filter(w -> w.plan() == null).map(Writer::id).distinct().count() > 1) {
+                            .formatted(Text.count(count, "partition"), scan.partitions))));
+    if (writers.stream().filter(w -> w.plan() == null).map(PlacementRule::id).distinct().count()
+        > 1) {
       boolean librdkafka = writers.stream().anyMatch(w -> w.id().equals(ClientHash.CRC.id));
       findings.add(
           new Finding(
@@ -149,17 +129,15 @@ public final class Audit {
                       + " hashed, so a new one moved keys. Placing by the key's fields, as Evenkeel's"
                       + " partitioners do, does not depend on it.")
                   .formatted(
-                      evidence.keys.schemaIds().stream()
-                          .map(String::valueOf)
-                          .collect(joining(", ")))));
+                      scan.keys.schemaIds().stream().map(String::valueOf).collect(joining(", ")))));
     }
   }
 
   /** A plan that reads the key's fields may spread a key, but never because of its schema id. */
   private boolean isSplitBySchemaId(List<Sighting> key) {
     boolean byFields =
-        evidence.unrefuted.stream()
-            .map(Writer::plan)
+        scan.unrefuted.stream()
+            .map(PlacementRule::plan)
             .anyMatch(plan -> plan != null && !plan.keySpec().equals(KeySpec.SERIALIZED_KEY));
     return !byFields
         && key.stream().map(sighting -> KeyCensus.schemaId(sighting.first.key())).distinct().count()

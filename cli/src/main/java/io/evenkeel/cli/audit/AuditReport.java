@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.evenkeel.cli.audit.KeyCensus.Sighting;
 import io.evenkeel.cli.source.KeyText;
-import io.evenkeel.examples.terminal.Table;
-import io.evenkeel.examples.terminal.Terminal;
-import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.cli.terminal.Table;
+import io.evenkeel.cli.terminal.Terminal;
+import io.evenkeel.cli.terminal.Text;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +41,7 @@ public final class AuditReport {
       lines.add("");
       describe(join.right(), terminal, lines);
       lines.add("");
-      String both = audit.evidence.topic + " and " + join.right().evidence.topic;
+      String both = audit.scan.topic + " and " + join.right().scan.topic;
       List<Finding> obstacles = join.obstacles();
       if (obstacles.isEmpty()) {
         lines.add(terminal.calm(both + " can be joined."));
@@ -75,17 +75,16 @@ public final class AuditReport {
   }
 
   private static void describe(Audit audit, Terminal terminal, List<String> lines) {
-    Evidence evidence = audit.evidence;
+    AuditScan scan = audit.scan;
     lines.add(
-        terminal.bold(evidence.topic)
+        terminal.bold(scan.topic)
             + ": %s in %s"
                 .formatted(
-                    Text.count(evidence.records, "record"),
-                    Text.count(evidence.partitions, "partition"))
-            + (evidence.keyless == 0
+                    Text.count(scan.records, "record"), Text.count(scan.partitions, "partition"))
+            + (scan.keyless == 0
                 ? ""
-                : ", besides %s with no key".formatted(Text.count(evidence.keyless))));
-    if (evidence.records == 0) {
+                : ", besides %s with no key".formatted(Text.count(scan.keyless))));
+    if (scan.records == 0) {
       lines.add("There is nothing to audit.");
       return;
     }
@@ -122,7 +121,7 @@ public final class AuditReport {
     if (attribution.isThin()) {
       paragraph("With so few keys, a rule can fit by chance.", lines);
     }
-    List<Integer> schemaIds = audit.evidence.keys.schemaIds();
+    List<Integer> schemaIds = audit.scan.keys.schemaIds();
     if (schemaIds.size() > 1) {
       paragraph("The keys carry several schema ids: " + schemaIds + ".", lines);
     }
@@ -136,7 +135,7 @@ public final class AuditReport {
           terminal.bold("Keys on several partitions")
               + ": %s of %s"
                   .formatted(Text.count(audit.splitKeys.size()), Text.count(audit.keys.size()))
-              + (audit.evidence.keys.isComplete() ? "" : " in a sample"));
+              + (audit.scan.keys.isComplete() ? "" : " in a sample"));
       Table keys = Table.aligned("ll");
       for (List<Sighting> key : first(SHOWN, audit.splitKeys)) {
         keys.row(
@@ -161,7 +160,7 @@ public final class AuditReport {
 
   private static String where(Audit audit, ConsumerRecord<byte[], byte[]> record) {
     List<String> why = new ArrayList<>(first(1, audit.rulesThatFit(record)));
-    if (record.key() != null && audit.evidence.keys.schemaIds().size() > 1) {
+    if (record.key() != null && audit.scan.keys.schemaIds().size() > 1) {
       why.add("schema " + KeyCensus.schemaId(record.key()));
     }
     return record.partition()
@@ -169,7 +168,7 @@ public final class AuditReport {
   }
 
   private static List<String> alsoFit(Audit audit) {
-    return audit.evidence.unrefuted.stream().skip(1).map(Writer::id).toList();
+    return audit.scan.unrefuted.stream().skip(1).map(PlacementRule::id).toList();
   }
 
   private static void list(List<Finding> findings, List<String> lines) {
@@ -186,11 +185,11 @@ public final class AuditReport {
   }
 
   private static void writeFields(Audit audit, JsonGenerator json) throws IOException {
-    Evidence evidence = audit.evidence;
-    json.writeStringField("topic", evidence.topic);
-    json.writeNumberField("partitions", evidence.partitions);
-    json.writeNumberField("records", evidence.records);
-    json.writeNumberField("keylessRecords", evidence.keyless);
+    AuditScan scan = audit.scan;
+    json.writeStringField("topic", scan.topic);
+    json.writeNumberField("partitions", scan.partitions);
+    json.writeNumberField("records", scan.records);
+    json.writeNumberField("keylessRecords", scan.keyless);
     json.writeArrayFieldStart("writers");
     for (Attribution.Share share : audit.attribution.shares()) {
       json.writeStartObject();
@@ -203,13 +202,13 @@ public final class AuditReport {
     json.writeEndArray();
     json.writeNumberField("unknownShare", audit.attribution.unexplained());
     json.writeFieldName("alsoFit");
-    List<String> others = evidence.records == 0 ? List.of() : alsoFit(audit);
+    List<String> others = scan.records == 0 ? List.of() : alsoFit(audit);
     json.writeArray(others.toArray(String[]::new), 0, others.size());
     json.writeFieldName("schemaIds");
-    int[] ids = evidence.keys.schemaIds().stream().mapToInt(Integer::intValue).toArray();
+    int[] ids = scan.keys.schemaIds().stream().mapToInt(Integer::intValue).toArray();
     json.writeArray(ids, 0, ids.length);
     json.writeNumberField("keysFollowed", audit.keys.size());
-    json.writeBooleanField("allKeysFollowed", evidence.keys.isComplete());
+    json.writeBooleanField("allKeysFollowed", scan.keys.isComplete());
     json.writeNumberField("splitKeyCount", audit.splitKeys.size());
     json.writeArrayFieldStart("splitKeys");
     for (List<Sighting> key : first(LISTED, audit.splitKeys)) {

@@ -2,6 +2,7 @@ package io.evenkeel.cli.audit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.evenkeel.hash.internals.Hashes;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32;
 import org.apache.kafka.common.utils.Utils;
@@ -11,7 +12,7 @@ enum ClientHash {
   MURMUR2("murmur2", "Kafka's murmur2 (Java clients, Streams, Connect)") {
     @Override
     int partition(byte[] key, int partitions) {
-      return Utils.toPositive(Utils.murmur2(key)) % partitions;
+      return Hashes.kafkaPartition(key, partitions);
     }
   },
   CRC("crc32", "librdkafka's CRC32 (confluent-kafka for Python, Go and .NET; kcat)") {

@@ -1,7 +1,7 @@
 package io.evenkeel.cli.audit;
 
 import io.evenkeel.cli.audit.KeyCensus.Sighting;
-import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.cli.terminal.Text;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,8 +32,8 @@ record Join(Audit left, Audit right, int shared, int apart) {
   /** What stands in the way; nothing if the topics can be joined. */
   List<Finding> obstacles() {
     List<Finding> obstacles = new ArrayList<>();
-    Evidence one = left.evidence;
-    Evidence other = right.evidence;
+    AuditScan one = left.scan;
+    AuditScan other = right.scan;
     if (one.partitions != other.partitions) {
       obstacles.add(
           new Finding(
@@ -74,14 +74,14 @@ record Join(Audit left, Audit right, int shared, int apart) {
   }
 
   private boolean haveOneRule() {
-    return left.evidence.unrefuted.stream()
+    return left.scan.unrefuted.stream()
         .filter(writer -> writer.plan() == null || writer.plan().keepsKeysWhole())
-        .anyMatch(writer -> right.evidence.unrefuted.stream().anyMatch(writer::placesLike));
+        .anyMatch(writer -> right.scan.unrefuted.stream().anyMatch(writer::placesLike));
   }
 
   private void compareEncodings(KeyCensus one, KeyCensus other, List<Finding> obstacles) {
-    String topic = left.evidence.topic;
-    String otherTopic = right.evidence.topic;
+    String topic = left.scan.topic;
+    String otherTopic = right.scan.topic;
     if (shared == 0 && !one.encoding().equals(other.encoding())) {
       obstacles.add(
           new Finding(

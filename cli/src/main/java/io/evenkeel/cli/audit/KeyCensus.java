@@ -3,7 +3,8 @@ package io.evenkeel.cli.audit;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.evenkeel.cli.source.KeyText;
-import io.evenkeel.cli.source.TopicReader;
+import io.evenkeel.internals.TopicScan;
+import io.evenkeel.internals.registry.SchemaId;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -24,7 +25,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
  */
 final class KeyCensus {
   private static final long MAX_BYTES = 8 << 20;
-  private static final int FRAME_BYTES = 5;
+
   private static final int MAX_SCHEMA_IDS = 64;
 
   /** The records of one serialized key on one partition. */
@@ -59,7 +60,7 @@ final class KeyCensus {
     if (sightings.takes(lot)) {
       Place place = new Place(ByteBuffer.wrap(key), record.partition());
       Sighting sighting =
-          sightings.add(lot, place, TopicReader.heldBytes(record), () -> new Sighting(record));
+          sightings.add(lot, place, TopicScan.heldBytes(record), () -> new Sighting(record));
       if (sighting != null && sighting.records++ == 0) {
         allText = allText && KeyText.isText(key);
       }
@@ -101,7 +102,7 @@ final class KeyCensus {
         sampled.computeIfAbsent(place, p -> new Sighting(record)).records += weight;
       }
     }
-    int skip = schemaIds().isEmpty() ? 0 : FRAME_BYTES;
+    int skip = schemaIds().isEmpty() ? 0 : SchemaId.Serial.LENGTH;
     return Stream.concat(sightings.values().stream(), sampled.values().stream())
         .sorted(Comparator.comparingInt(sighting -> sighting.first.partition()))
         .collect(groupingBy(sighting -> ByteBuffer.wrap(sighting.first.key()).position(skip)));
@@ -109,12 +110,14 @@ final class KeyCensus {
 
   /** The id in the key's frame, or a number below 1 if it cannot be framed. */
   static int schemaId(byte[] key) {
-    return key.length > FRAME_BYTES && key[0] == 0 ? ByteBuffer.wrap(key).getInt(1) : 0;
+    return SchemaId.startsFrame(key) && SchemaId.read(key) instanceof SchemaId.Serial serial
+        ? serial.id()
+        : 0;
   }
 
   private static long lot(byte[] key) {
     long lot = 0;
-    for (int i = schemaId(key) > 0 ? FRAME_BYTES : 0; i < key.length; i++) {
+    for (int i = schemaId(key) > 0 ? SchemaId.Serial.LENGTH : 0; i < key.length; i++) {
       lot = lot * 1_000_003 + key[i];
     }
     return lot;

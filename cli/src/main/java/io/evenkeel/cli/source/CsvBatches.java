@@ -1,7 +1,7 @@
 package io.evenkeel.cli.source;
 
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
-import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.internals.PlainCells;
 import java.nio.CharBuffer;

@@ -1,6 +1,6 @@
 package io.evenkeel.cli.source;
 
-import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.cli.terminal.Text;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

@@ -3,7 +3,7 @@ package io.evenkeel.cli.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.cli.source.CsvBatches.Wanted;
-import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.DataType.Kind;
 import io.evenkeel.key.Key;

@@ -1,6 +1,8 @@
 package io.evenkeel.cli.source;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
+import io.evenkeel.internals.Progress;
+import io.evenkeel.internals.ReadAhead;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.sample.KeySummary;
@@ -72,7 +74,7 @@ public final class CsvSource implements KeySource {
   }
 
   @Override
-  public Sample read(Supplier<KeySummary> newSummary, Tap tap, Progress progress) {
+  public Reading read(Supplier<KeySummary> newSummary, Tap tap, Progress progress) {
     KeySummary summary = newSummary.get();
     CsvBatches batches = null;
     try (ReadAhead worker = new ReadAhead()) {
@@ -105,7 +107,7 @@ public final class CsvSource implements KeySource {
     } catch (UncheckedIOException | CsvParseException | IllegalArgumentException e) {
       throw failure(e, batches == null ? "" : " in or soon after line " + batches.line());
     }
-    return new Sample(summary, null, notes.stream().map(note -> name + ": " + note).toList());
+    return new Reading(summary, null, notes.stream().map(note -> name + ": " + note).toList());
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.evenkeel.cli.source;
 
+import io.evenkeel.internals.Progress;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.sample.KeySummary;
@@ -15,18 +16,11 @@ public interface KeySource extends AutoCloseable {
    * @param placed how full a topic's partitions are; null for a file
    * @param notes what the user should know about how the data was read
    */
-  record Sample(KeySummary keys, @Nullable Placed placed, List<String> notes) {}
+  record Reading(KeySummary keys, @Nullable Placed placed, List<String> notes) {}
 
   /** The records and the bytes in each partition. */
-  final class Placed {
-    public final long[] records;
-    public final long[] bytes;
-
-    Placed(int partitions) {
-      records = new long[partitions];
-      bytes = new long[partitions];
-    }
-  }
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Placed(long[] records, long[] bytes) {}
 
   /** Sees each key that is added to the summary. */
   @FunctionalInterface
@@ -48,8 +42,8 @@ public interface KeySource extends AutoCloseable {
   /** Whether the order of the records may be that of time, which a table of totals is not. */
   boolean isInTimeOrder();
 
-  Sample read(Supplier<KeySummary> newSummary, Tap tap, Progress progress);
+  Reading read(Supplier<KeySummary> newSummary, Tap tap, Progress progress);
 
   @Override
-  void close();
+  default void close() {}
 }

@@ -2,7 +2,7 @@ package io.evenkeel.cli.source;
 
 import static java.util.stream.Collectors.joining;
 
-import io.evenkeel.examples.terminal.Text;
+import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
 import java.util.List;

@@ -1,14 +1,8 @@
 package io.evenkeel.cli.source;
 
-import static java.util.stream.Collectors.toMap;
-
+import io.evenkeel.internals.Offsets;
+import io.evenkeel.internals.TopicScan;
 import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.IntStream;
-import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,35 +15,16 @@ public record Span(@Nullable Instant since, @Nullable Instant until, long last) 
   /** Everything that the topic holds when reading starts. */
   public static final Span ALL = new Span(null, null, Long.MAX_VALUE);
 
-  /** For each partition, the first offset to read and the first not to. */
-  static final class Offsets {
-    final long[] from;
-    final long[] to;
-
-    Offsets(long[] from, long[] to) {
-      this.from = from;
-      this.to = to;
-    }
-
-    long count() {
-      return IntStream.range(0, from.length).mapToLong(p -> to[p] - from[p]).sum();
-    }
-  }
-
-  Offsets resolve(Consumer<?, ?> consumer, List<TopicPartition> partitions) {
-    Offsets offsets =
-        new Offsets(
-            inOrder(consumer.beginningOffsets(partitions), partitions),
-            inOrder(consumer.endOffsets(partitions), partitions));
+  /** The span's offsets in a topic of that many partitions. */
+  public Offsets resolve(TopicScan scan, int partitions) {
+    Offsets offsets = scan.held(partitions);
     if (until != null) {
-      offsets =
-          new Offsets(
-              offsets.from, after(until.toEpochMilli(), offsets, consumer, partitions).from);
+      offsets = new Offsets(offsets.from(), scan.since(until.toEpochMilli(), offsets).from());
     }
     if (since != null) {
-      offsets = after(since.toEpochMilli(), offsets, consumer, partitions);
+      offsets = scan.since(since.toEpochMilli(), offsets);
     }
-    return offsets.count() <= last ? offsets : newest(offsets, consumer, partitions);
+    return offsets.size() <= last ? offsets : newest(offsets, scan);
   }
 
   /**
@@ -57,15 +32,15 @@ public record Span(@Nullable Instant since, @Nullable Instant until, long last) 
    * bisects for the moment after which {@code last} offsets were written, and takes a part of the
    * millisecond before it, the same part from each partition.
    */
-  private Offsets newest(Offsets all, Consumer<?, ?> consumer, List<TopicPartition> partitions) {
+  private Offsets newest(Offsets all, TopicScan scan) {
     Offsets tooMany = all;
-    Offsets fewEnough = new Offsets(all.to, all.to);
+    Offsets fewEnough = new Offsets(all.until(), all.until());
     long early = -1;
     long late = Long.MAX_VALUE - 1;
     while (late - early > 1) {
       long middle = early + (late - early) / 2;
-      Offsets tried = after(middle, all, consumer, partitions);
-      if (tried.count() > last) {
+      Offsets tried = scan.since(middle, all);
+      if (tried.size() > last) {
         early = middle;
         tooMany = tried;
       } else {
@@ -73,36 +48,16 @@ public record Span(@Nullable Instant since, @Nullable Instant until, long last) 
         fewEnough = tried;
       }
     }
-    long[] from = fewEnough.from.clone();
-    long wanted = last - fewEnough.count();
-    long available = tooMany.count() - fewEnough.count();
+    long[] from = fewEnough.from().clone();
+    long wanted = last - fewEnough.size();
+    long available = tooMany.size() - fewEnough.size();
     for (int p = 0; p < from.length && available > 0; p++) {
-      long here = from[p] - tooMany.from[p];
+      long here = from[p] - tooMany.from()[p];
       long taken = Math.round((double) wanted * here / available);
       from[p] -= taken;
       wanted -= taken;
       available -= here;
     }
-    return new Offsets(from, all.to);
-  }
-
-  private static Offsets after(
-      long millis, Offsets within, Consumer<?, ?> consumer, List<TopicPartition> partitions) {
-    Map<TopicPartition, OffsetAndTimestamp> found =
-        consumer.offsetsForTimes(
-            partitions.stream().collect(toMap(p -> p, p -> Math.max(0, millis))));
-    long[] from = within.to.clone();
-    for (TopicPartition partition : partitions) {
-      OffsetAndTimestamp first = found.get(partition);
-      int p = partition.partition();
-      if (first != null) {
-        from[p] = Math.max(within.from[p], Math.min(first.offset(), within.to[p]));
-      }
-    }
-    return new Offsets(from, within.to);
-  }
-
-  private static long[] inOrder(Map<TopicPartition, Long> offsets, List<TopicPartition> order) {
-    return order.stream().mapToLong(p -> offsets.getOrDefault(p, 0L)).toArray();
+    return new Offsets(from, all.until());
   }
 }

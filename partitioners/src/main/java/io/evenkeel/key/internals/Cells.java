@@ -2,11 +2,13 @@ package io.evenkeel.key.internals;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.evenkeel.internals.Json;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.KeyException;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -69,11 +71,7 @@ public final class Cells {
         case DECIMAL -> decimal(text.strip());
         case DATE -> LocalDate.parse(text.strip());
         case TIME -> LocalTime.parse(text.strip());
-        case TIMESTAMP -> {
-          TemporalAccessor parts = TIMESTAMP.parse(text.strip());
-          ZoneOffset offset = parts.query(TemporalQueries.offset());
-          yield local(parts).toInstant(offset == null ? ZoneOffset.UTC : offset);
-        }
+        case TIMESTAMP -> instant(text.strip());
         case TIMESTAMP_NTZ -> local(TIMESTAMP.parse(text.strip()));
         case UUID -> uuid(text.strip());
         case STRUCT, ARRAY ->
@@ -82,6 +80,13 @@ public final class Cells {
     } catch (IllegalArgumentException | DateTimeException e) {
       throw Values.mismatch(column, type, text);
     }
+  }
+
+  /** A date, or a date and a time, in UTC unless it has an offset. */
+  public static Instant instant(String text) {
+    TemporalAccessor parts = TIMESTAMP.parse(text);
+    ZoneOffset offset = parts.query(TemporalQueries.offset());
+    return local(parts).toInstant(offset == null ? ZoneOffset.UTC : offset);
   }
 
   /** A stored value as text that {@link #parse} reads back, unless it is a malformed string. */

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 public final class ColumnFinder {
   private final Source[] sources;
   private final int[] positionsInSide;
-  private final Side keySide;
-  private final Side valueSide;
+  private final RecordPartReader keySide;
+  private final RecordPartReader valueSide;
 
   public ColumnFinder(KeySpec spec, Decoding decoding) {
     sources = spec.columns().stream().map(Column::source).toArray(Source[]::new);
@@ -26,8 +26,8 @@ public final class ColumnFinder {
         positionsInSide[i] = sources[i] == Source.KEY ? ofKey++ : ofValue++;
       }
     }
-    keySide = new Side(spec, Source.KEY, decoding.keyDeserializer());
-    valueSide = new Side(spec, Source.VALUE, decoding.valueDeserializer());
+    keySide = new RecordPartReader(spec, Source.KEY, decoding.keyDeserializer());
+    valueSide = new RecordPartReader(spec, Source.VALUE, decoding.valueDeserializer());
   }
 
   public @Nullable Object keyRoot(String topic, @Nullable Object key, byte @Nullable [] bytes) {

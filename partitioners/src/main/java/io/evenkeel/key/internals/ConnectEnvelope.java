@@ -1,9 +1,9 @@
 package io.evenkeel.key.internals;
 
+import io.evenkeel.internals.Json;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.KeyException;
-import io.evenkeel.key.TypedValue;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -13,6 +13,7 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,7 @@ final class ConnectEnvelope {
     Object schema = json.byName().get("schema");
     return json.byName().keySet().equals(FIELDS)
         && (schema == null || !text(schema, "type").isEmpty())
-        && !Json.hasAny(json, columns);
+        && !JsonRecords.hasAny(json, columns);
   }
 
   static @Nullable Object payload(Json.Members envelope) {
@@ -47,7 +48,8 @@ final class ConnectEnvelope {
 
   private static @Nullable Object typed(@Nullable Object schema, @Nullable Object value) {
     String type = text(schema, "type");
-    if (value instanceof Json.Members object && member(schema, "fields") instanceof List<?> all) {
+    if (value instanceof Json.Members object
+        && Json.member(schema, "fields") instanceof List<?> all) {
       Map<String, @Nullable Object> fields = new LinkedHashMap<>(object.byName());
       for (Object field : all) {
         fields.computeIfPresent(text(field, "field"), (name, part) -> typed(field, part));
@@ -55,14 +57,14 @@ final class ConnectEnvelope {
       return new Json.Members(fields);
     } else if (value instanceof List<?> elements && type.equals("array")) {
       List<@Nullable Object> items = new ArrayList<>();
-      elements.forEach(element -> items.add(typed(member(schema, "items"), element)));
+      elements.forEach(element -> items.add(typed(Json.member(schema, "items"), element)));
       return items;
     } else if (value instanceof Json.Numeral number) {
       return number(text(schema, "name"), type, number);
     } else if (value instanceof Json.Text base64 && type.equals("bytes")) {
       byte[] bytes = Base64.getDecoder().decode(base64.text());
       if (text(schema, "name").equals(LOGICAL + "Decimal")) {
-        int scale = Integer.parseInt(text(member(schema, "parameters"), "scale"));
+        int scale = Integer.parseInt(text(Json.member(schema, "parameters"), "scale"));
         return new BigDecimal(new BigInteger(bytes), scale);
       }
       return new TypedValue(DataType.BINARY, bytes);
@@ -87,11 +89,7 @@ final class ConnectEnvelope {
     };
   }
 
-  private static @Nullable Object member(@Nullable Object json, String name) {
-    return json instanceof Json.Members object ? object.byName().get(name) : null;
-  }
-
   private static String text(@Nullable Object json, String name) {
-    return member(json, name) instanceof Json.Text text ? text.text() : "";
+    return Objects.requireNonNullElse(Json.text(json, name), "");
   }
 }

@@ -1,7 +1,6 @@
 package io.evenkeel.key.internals;
 
 import io.evenkeel.key.Column;
-import io.evenkeel.key.RecordFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,9 @@
 package io.evenkeel.key.internals;
 
+import io.evenkeel.internals.Json;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.KeyException;
-import io.evenkeel.key.RecordFormat;
-import io.evenkeel.key.TypedValue;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;

@@ -1,5 +1,6 @@
 package io.evenkeel.key.internals;
 
+import io.evenkeel.internals.Json;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.KeyException;
 import java.util.List;
@@ -46,7 +47,7 @@ public final class JsonRecords {
     }
     // Taking the whole text for a misspelt field would scatter the keys that share that field.
     boolean meansWholeKey = object.byName().isEmpty() || columns.get(0).name().equals("key");
-    return meansWholeKey && !Json.hasAny(object, columns) ? NOT_JSON : checked(object, columns);
+    return meansWholeKey && !hasAny(object, columns) ? NOT_JSON : checked(object, columns);
   }
 
   /** A field that JSON lacks is null, but fields of which none is wanted mean a wrong spec. */
@@ -55,12 +56,22 @@ public final class JsonRecords {
     if (json instanceof Json.Members object
         && !first.path().isEmpty()
         && !object.byName().isEmpty()
-        && !Json.hasAny(object, columns)) {
+        && !hasAny(object, columns)) {
       throw new KeyException(
           ("Column %s is not in the record: the JSON has the fields %s. Name one of them in the"
                   + " key spec, or write \"* string\" for the whole text.")
               .formatted(first.name(), Records.list(object.byName().keySet())));
     }
     return json;
+  }
+
+  static boolean hasAny(Json.Members object, List<Column> columns) {
+    for (Column column : columns) {
+      if (!column.path().isEmpty()
+          && Records.match(object.byName().keySet(), column.path().get(0)) != null) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -3,8 +3,6 @@ package io.evenkeel.key.internals;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Key;
-import io.evenkeel.key.RecordFormat;
-import io.evenkeel.key.TypedValue;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,15 +20,10 @@ final class KeyFormat implements RecordFormat {
   }
 
   @Override
-  public boolean handles(Class<?> type) {
-    return type == Key.class;
-  }
-
-  @Override
   public @Nullable Object unwrap(Object object) {
     Key key = (Key) object;
     boolean scalar = key.size() == 1 && key.spec().columns().get(0).path().size() <= 1;
-    return scalar ? carried(key.type(0), key.stored(0)) : key;
+    return scalar ? carried(key.type(0), StoredKey.value(key, 0)) : key;
   }
 
   @Override
@@ -43,13 +36,14 @@ final class KeyFormat implements RecordFormat {
     Key key = (Key) record;
     for (int i = 0; i < key.size(); i++) {
       if (nameOf(key.spec().columns().get(i)).equals(name)) {
-        return carried(key.type(i), key.stored(i));
+        return carried(key.type(i), StoredKey.value(key, i));
       }
     }
     return MISSING;
   }
 
-  private static @Nullable Object carried(@Nullable DataType type, @Nullable Object stored) {
+  /** A stored value in a form that {@link Values} reads back as it is. */
+  static @Nullable Object carried(@Nullable DataType type, @Nullable Object stored) {
     if (type == null || stored == null) {
       return null;
     }

@@ -1,5 +1,6 @@
 package io.evenkeel.key.internals;
 
+import io.evenkeel.internals.Json;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
@@ -25,7 +26,7 @@ public final class KeyJson {
   public static List<@Nullable Object> tree(Key key) {
     List<@Nullable Object> cells = new ArrayList<>();
     for (int i = 0; i < key.size(); i++) {
-      Object stored = key.stored(i);
+      Object stored = StoredKey.value(key, i);
       cells.add(stored == null ? null : tree(Objects.requireNonNull(key.type(i)), stored));
     }
     return cells;

@@ -1,9 +1,8 @@
 package io.evenkeel.key.internals;
 
+import io.evenkeel.internals.Json;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.KeyException;
-import io.evenkeel.key.RecordFormat;
-import io.evenkeel.key.TypedValue;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -60,11 +59,6 @@ final class ObjectFormat implements RecordFormat {
   /** Whether the class itself puts the fields in an order; getters have none. */
   boolean isOrdered() {
     return owner.isRecord();
-  }
-
-  @Override
-  public boolean handles(Class<?> type) {
-    return type == owner;
   }
 
   @Override

@@ -1,11 +1,10 @@
 package io.evenkeel.key.internals;
 
+import io.evenkeel.internals.Json;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
-import io.evenkeel.key.RecordFormat;
-import io.evenkeel.key.TypedValue;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -17,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reaches into anything that has named fields. */
 public final class Records {
-  private static final List<RecordFormat> PROVIDED =
-      ServiceLoader.load(RecordFormat.class, RecordFormat.class.getClassLoader()).stream()
+  private static final List<FormatProvider> PROVIDERS =
+      ServiceLoader.load(FormatProvider.class, FormatProvider.class.getClassLoader()).stream()
           .map(ServiceLoader.Provider::get)
           .toList();
 
@@ -26,8 +25,8 @@ public final class Records {
       new ClassValue<>() {
         @Override
         protected Optional<RecordFormat> computeValue(Class<?> type) {
-          return PROVIDED.stream()
-              .filter(format -> format.handles(type))
+          return PROVIDERS.stream()
+              .flatMap(provider -> provider.formatOf(type).stream())
               .findFirst()
               .or(() -> builtIn(type));
         }
@@ -120,14 +119,10 @@ public final class Records {
     if (type == Json.Members.class || Map.class.isAssignableFrom(type)) {
       return Optional.of(new MapFormat());
     }
-    return type == Key.class ? Optional.of(new KeyFormat()) : ObjectFormat.of(type);
+    return type == StoredKey.class ? Optional.of(new KeyFormat()) : ObjectFormat.of(type);
   }
 
   private static final class MapFormat implements RecordFormat {
-    @Override
-    public boolean handles(Class<?> type) {
-      return true;
-    }
 
     @Override
     public List<String> fieldNames(Object record) {

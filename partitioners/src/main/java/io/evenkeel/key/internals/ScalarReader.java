@@ -2,6 +2,8 @@ package io.evenkeel.key.internals;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.evenkeel.internals.Json;
+import io.evenkeel.internals.registry.SchemaId;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Decoding;
@@ -78,7 +80,7 @@ public final class ScalarReader {
     if (bytes == null || Json.isBraced(bytes)) {
       return null;
     }
-    return takesBinaryBytes || (takesTextBytes && !Serialized.looksFramed(bytes)) ? bytes : null;
+    return takesBinaryBytes || (takesTextBytes && !SchemaId.startsFrame(bytes)) ? bytes : null;
   }
 
   /** The type of a key for which {@link #bytes} had an answer. */

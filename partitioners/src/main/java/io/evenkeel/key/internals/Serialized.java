@@ -2,11 +2,11 @@ package io.evenkeel.key.internals;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.evenkeel.internals.registry.SchemaId;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeySpec;
-import io.evenkeel.key.TypedValue;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -93,7 +93,9 @@ public final class Serialized {
       throw new KeyException(
           "The key is bytes, which do not say what they hold. Declare the type in the key spec,"
               + " such as \"key string\" or \"key bigint\", or name a deserializer"
-              + " (evenkeel.key.deserializer).");
+              + " ("
+              + setting(column)
+              + ").");
     }
     if (hasSerializer(type)) {
       throw Values.mismatch(column, type + " in " + width(type) + " bytes", bytes);
@@ -119,14 +121,9 @@ public final class Serialized {
     };
   }
 
-  /** Whether the bytes start as Confluent's do: 0 and a schema id, or 1 and a GUID. */
-  static boolean looksFramed(byte[] bytes) {
-    return bytes.length > 4 && (bytes[0] == 0 || (bytes[0] == 1 && bytes.length > 16));
-  }
-
   static void refuseFramed(Column column, byte[] bytes) {
     DataType type = column.type();
-    if (looksFramed(bytes)) {
+    if (SchemaId.startsFrame(bytes)) {
       throw new KeyException(
           ("Column %s expects %s, but found %d bytes that start as Schema Registry's framing does."
                   + " Declare the type that they hold, or name a deserializer (%s).")
@@ -137,7 +134,7 @@ public final class Serialized {
 
   static String setting(Column column) {
     return column.source() == Column.Source.VALUE
-        ? "evenkeel.value.deserializer"
-        : "evenkeel.key.deserializer";
+        ? Deserializers.VALUE_CONFIG
+        : Deserializers.KEY_CONFIG;
   }
 }

@@ -2,12 +2,11 @@ package io.evenkeel.key.internals;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.evenkeel.internals.Json;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.DataType.Kind;
 import io.evenkeel.key.KeyException;
-import io.evenkeel.key.RecordFormat;
-import io.evenkeel.key.TypedValue;
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.math.BigInteger;

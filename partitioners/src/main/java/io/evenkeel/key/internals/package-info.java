@@ -1,4 +1,4 @@
-/** Shared within Evenkeel. Not for use outside it: any release may change it. */
+/** Finds columns in whatever carries them, and holds their values. */
 @NullMarked
 package io.evenkeel.key.internals;
 

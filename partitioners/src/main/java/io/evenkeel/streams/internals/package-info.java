@@ -1,4 +1,4 @@
-/** Parts that the operators and the sampling processor share. Not public API. */
+/** What every operator shares: its name, its serdes and the stored form of its records. */
 @NullMarked
 package io.evenkeel.streams.internals;
 

@@ -14,8 +14,4 @@ public record OffsetRange(int partition, long from, long until) {
               .formatted(from, until, partition));
     }
   }
-
-  long size() {
-    return until - from;
-  }
 }

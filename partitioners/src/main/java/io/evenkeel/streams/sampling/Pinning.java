@@ -5,6 +5,9 @@ import io.evenkeel.plan.Base;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.PlanException;
 import io.evenkeel.sample.Strategy;
+import io.evenkeel.sample.internals.KeySample;
+import io.evenkeel.streams.sampling.internals.SamplerSettings;
+import io.evenkeel.streams.sampling.internals.SamplingJob;
 import io.evenkeel.topic.Moves;
 import io.evenkeel.topic.PlanTopic;
 import io.evenkeel.topic.PlanTopicException;
@@ -78,7 +81,7 @@ public final class Pinning {
 
   /** As {@link #pin(Map, String, Sampler)}, under a name that tells it from other pinned plans. */
   public static Plan pin(Map<?, ?> config, String source, Sampler sampler, String name) {
-    Settings settings = sampler.settings();
+    SamplerSettings settings = sampler.settings();
     String target = settings.target;
     if (target != null) {
       return pinOnce(
@@ -100,14 +103,16 @@ public final class Pinning {
     }
   }
 
-  private static Plan sample(Settings settings, Map<?, ?> config, String source, PlanTopic plans) {
-    Sample sample = SamplingJob.read(settings, config, source, Optional.empty());
+  private static Plan sample(
+      SamplerSettings settings, Map<?, ?> config, String source, PlanTopic plans) {
+    KeySample sample = SamplingJob.read(settings, config, source, Optional.empty());
     Plan plan = SamplingJob.plan(settings, source, sample);
     Optional<PlanVersion> version =
         Optional.ofNullable(settings.target).map(t -> activate(plans, t, plan, settings.moves));
     Plan chosen = version.map(PlanVersion::plan).orElse(plan);
     settings.announce(
-        new SampledPlan(chosen, sample.summary(), sample.misfits(), Optional.empty(), version));
+        new SampledPlan(
+            chosen, sample.summary(), sample.unreadableKeys(), Optional.empty(), version));
     return chosen;
   }
 

@@ -10,7 +10,8 @@ import java.util.Optional;
 /**
  * A plan, the traffic that it was made for, and what became of it.
  *
- * @param misfits how many records the summary leaves out because they did not fit the key spec
+ * @param unreadableKeys how many records the summary leaves out because they did not fit the key
+ *     spec
  * @param previous the plan that was in force before
  * @param version the target's active version, if that holds this plan; empty if the plan is only
  *     the proposal, or the sampler has no target
@@ -18,7 +19,7 @@ import java.util.Optional;
 public record SampledPlan(
     Plan plan,
     KeySummary summary,
-    long misfits,
+    long unreadableKeys,
     Optional<Plan> previous,
     Optional<PlanVersion> version) {
 

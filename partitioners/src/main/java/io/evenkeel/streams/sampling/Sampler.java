@@ -4,6 +4,10 @@ import io.evenkeel.key.Decoding;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.plan.PlanException;
 import io.evenkeel.sample.Strategy;
+import io.evenkeel.streams.sampling.internals.ContinuousSampler;
+import io.evenkeel.streams.sampling.internals.SamplerSettings;
+import io.evenkeel.streams.sampling.internals.SamplingJob;
+import io.evenkeel.streams.sampling.internals.topology.SamplingTopology;
 import io.evenkeel.topic.Moves;
 import io.evenkeel.topic.PlanTopic;
 import java.time.Duration;
@@ -35,15 +39,15 @@ public final class Sampler {
   private static final Duration MIN_INTERVAL = Duration.ofMillis(100);
   private static final Duration MAX_DURATION = Duration.ofDays(365);
 
-  private final Settings settings;
+  private final SamplerSettings settings;
 
-  private Sampler(Settings settings) {
+  private Sampler(SamplerSettings settings) {
     this.settings = settings;
   }
 
   /** A sampler that plans by this strategy, and publishes nothing until it has a target. */
   public static Sampler of(Strategy strategy) {
-    return new Sampler(new Settings(strategy));
+    return new Sampler(new SamplerSettings(strategy));
   }
 
   /** The topic that the plans are to govern. */
@@ -129,7 +133,7 @@ public final class Sampler {
    * Failures at the start are thrown; later ones are warnings, and the step is tried again.
    */
   public void follow(Map<?, ?> config, String topic) {
-    Follower.run(settings, config, topic);
+    ContinuousSampler.run(settings, config, topic);
   }
 
   /**
@@ -148,12 +152,12 @@ public final class Sampler {
     return stream;
   }
 
-  Settings settings() {
+  SamplerSettings settings() {
     return settings;
   }
 
-  private Sampler with(Consumer<Settings> change) {
-    Settings changed = settings.copy();
+  private Sampler with(Consumer<SamplerSettings> change) {
+    SamplerSettings changed = settings.copy();
     change.accept(changed);
     return new Sampler(changed);
   }

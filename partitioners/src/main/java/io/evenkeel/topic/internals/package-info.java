@@ -1,4 +1,4 @@
-/** How Evenkeel's own clients reach a cluster. Not public API: it may change in any release. */
+/** Reads, writes and follows the plan topic. */
 @NullMarked
 package io.evenkeel.topic.internals;
 

@@ -14,32 +14,34 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Phaser;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("broker")
 class PinningTest {
   private static final Strategy RANGES = Strategy.range(4).withKey("id string");
 
-  private final Site site = new Site();
-  private final String input = site.topics.create("input", 4);
+  private final SamplingFixture fixture = new SamplingFixture();
+  private final String input = fixture.topics.create("input", 4);
 
   @AfterEach
   void close() {
-    site.close();
+    fixture.close();
   }
 
   @Test
   void aNewVersionChangesNothingForAnApplicationThatHasPinned() {
-    assertThatThrownBy(() -> Pinning.pin(site.config, input))
+    assertThatThrownBy(() -> Pinning.pin(fixture.config, input))
         .hasMessageContaining("no active plan");
-    site.plans.apply(input, Plan.kafkaDefault(2), Moves.REFUSE);
-    assertThat(Pinning.pin(site.config, input)).isEqualTo(Plan.kafkaDefault(2));
+    fixture.plans.apply(input, Plan.kafkaDefault(2), Moves.REFUSE);
+    assertThat(Pinning.pin(fixture.config, input)).isEqualTo(Plan.kafkaDefault(2));
 
-    site.plans.apply(input, Plan.kafkaDefault(4), Moves.ALLOW);
+    fixture.plans.apply(input, Plan.kafkaDefault(4), Moves.ALLOW);
 
-    assertThat(Pinning.pin(site.config, input)).isEqualTo(Plan.kafkaDefault(2));
-    Map<String, Object> other = new HashMap<>(site.config);
+    assertThat(Pinning.pin(fixture.config, input)).isEqualTo(Plan.kafkaDefault(2));
+    Map<String, Object> other = new HashMap<>(fixture.config);
     other.put("application.id", "other");
     assertThat(Pinning.pin(other, input)).isEqualTo(Plan.kafkaDefault(4));
     other.remove("application.id");
@@ -48,25 +50,25 @@ class PinningTest {
 
   @Test
   void samplesOnceAndRefusesToPassThatPlanOffAsAnother() {
-    assertThatThrownBy(() -> Pinning.pin(site.config, input, RANGES))
+    assertThatThrownBy(() -> Pinning.pin(fixture.config, input, RANGES))
         .hasMessageContaining("no records");
-    site.send(input, 0, 100, Site::key);
-    Plan plan = Pinning.pin(site.config, input, RANGES);
-    site.send(input, 1, 500, i -> "later");
+    fixture.send(input, 0, 100, SamplingFixture::key);
+    Plan plan = Pinning.pin(fixture.config, input, RANGES);
+    fixture.send(input, 1, 500, i -> "later");
 
-    assertThat(Pinning.pin(site.config, input, RANGES)).isEqualTo(plan);
-    assertThat(Pinning.pin(site.config, input, RANGES.withPartitions(8))).isEqualTo(plan);
-    assertThat(site.plans.active(input)).isEmpty();
+    assertThat(Pinning.pin(fixture.config, input, RANGES)).isEqualTo(plan);
+    assertThat(Pinning.pin(fixture.config, input, RANGES.withPartitions(8))).isEqualTo(plan);
+    assertThat(fixture.plans.active(input)).isEmpty();
     Strategy descending = RANGES.withKey("id string desc");
-    assertThatThrownBy(() -> Pinning.pin(site.config, input, descending))
+    assertThatThrownBy(() -> Pinning.pin(fixture.config, input, descending))
         .hasMessageContaining("another name");
-    assertThat(Pinning.pin(site.config, input, Sampler.of(descending), "second").keySpec())
+    assertThat(Pinning.pin(fixture.config, input, Sampler.of(descending), "second").keySpec())
         .isEqualTo(descending.keySpec());
   }
 
   @Test
   void aHashNeedsNoRecords() {
-    Plan plan = Pinning.pin(site.config, input, Strategy.hash(4));
+    Plan plan = Pinning.pin(fixture.config, input, Strategy.hash(4));
 
     assertThat(plan.placesAlike(Plan.kafkaDefault(4))).isTrue();
   }
@@ -74,7 +76,7 @@ class PinningTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void instancesThatSampleDifferentRecordsAtOnceGetOnePlan(boolean governs) {
-    String target = site.topics.create("target", 4);
+    String target = fixture.topics.create("target", 4);
     Phaser sampled = new Phaser(3);
     SamplingListener inStep =
         new SamplingListener() {
@@ -94,33 +96,33 @@ class PinningTest {
         IntStream.range(0, 3)
             .mapToObj(
                 instance -> {
-                  Site.await().until(() -> sampled.getArrivedParties() == instance);
-                  site.send(input, 0, 100, i -> Site.key(100 * instance + i));
+                  SamplingFixture.await().until(() -> sampled.getArrivedParties() == instance);
+                  fixture.send(input, 0, 100, i -> SamplingFixture.key(100 * instance + i));
                   return CompletableFuture.supplyAsync(
-                      () -> Pinning.pin(site.config, input, sampler),
+                      () -> Pinning.pin(fixture.config, input, sampler),
                       work -> new Thread(work).start());
                 })
             .toList();
 
     List<Plan> plans = instances.stream().map(CompletableFuture::join).toList();
 
-    assertThat(plans).containsOnly(Pinning.pin(site.config, input, sampler));
-    assertThat(site.plans.versions(target))
+    assertThat(plans).containsOnly(Pinning.pin(fixture.config, input, sampler));
+    assertThat(fixture.plans.versions(target))
         .hasSize(governs ? 1 : 0)
         .allMatch(version -> version.plan().equals(plans.get(0)));
   }
 
   @Test
   void movesNoKeyOfAWrittenTargetUntilTheProposalIsApplied() {
-    site.send(input, 0, 100, Site::key);
+    fixture.send(input, 0, 100, SamplingFixture::key);
     Sampler sampler = Sampler.of(RANGES).withTarget(input);
-    assertThatThrownBy(() -> Pinning.pin(site.config, input, sampler))
+    assertThatThrownBy(() -> Pinning.pin(fixture.config, input, sampler))
         .isInstanceOf(PlanException.class)
         .hasMessageContainingAll("only the proposal", "--allow-moves");
 
-    Plan proposal = site.plans.proposal(input).orElseThrow();
-    site.plans.apply(input, proposal, Moves.ALLOW);
+    Plan proposal = fixture.plans.proposal(input).orElseThrow();
+    fixture.plans.apply(input, proposal, Moves.ALLOW);
 
-    assertThat(Pinning.pin(site.config, input, sampler)).isEqualTo(proposal);
+    assertThat(Pinning.pin(fixture.config, input, sampler)).isEqualTo(proposal);
   }
 }

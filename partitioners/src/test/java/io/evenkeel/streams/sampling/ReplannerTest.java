@@ -10,6 +10,9 @@ import io.evenkeel.sample.KeySummary;
 import io.evenkeel.sample.PlanDiff;
 import io.evenkeel.sample.Strategy;
 import io.evenkeel.sample.Weight;
+import io.evenkeel.sample.internals.KeySample;
+import io.evenkeel.streams.sampling.internals.PlanDestination;
+import io.evenkeel.streams.sampling.internals.Replanner;
 import io.evenkeel.topic.PlanVersion;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,7 +31,9 @@ class ReplannerTest {
   private static final Strategy WHOLE = Strategy.hash(12).withKey("id string");
   private static final Strategy SPREAD = WHOLE.withHotKeys(HotKeys.SPREAD);
   private static final List<Key> KEYS =
-      IntStream.range(0, 3_000).mapToObj(i -> Key.of(WHOLE.keySpec(), Site.key(i))).toList();
+      IntStream.range(0, 3_000)
+          .mapToObj(i -> Key.of(WHOLE.keySpec(), SamplingFixture.key(i)))
+          .toList();
 
   /** One key has this share, and all keys share the rest evenly. */
   private record Mix(int hot, double share) {
@@ -42,14 +47,14 @@ class ReplannerTest {
     }
   }
 
-  private static final class Simulation implements Outlet {
+  private static final class Simulation implements PlanDestination {
     final List<Plan> published = new ArrayList<>();
     final SplittableRandom random;
     final Strategy strategy;
     final Replanner replanner;
     Plan active;
     boolean activates = true;
-    Sample pending;
+    KeySample pending;
     int second;
 
     Simulation(Sampler sampler, Plan active, long seed) {
@@ -57,7 +62,7 @@ class ReplannerTest {
       this.replanner = new Replanner(sampler.settings(), this);
       this.active = active;
       this.random = new SplittableRandom(seed);
-      this.pending = new Sample(strategy);
+      this.pending = new KeySample(strategy.newSummary());
     }
 
     Simulation run(int seconds, int perSecond, Mix mix) {
@@ -68,7 +73,7 @@ class ReplannerTest {
         }
         if (++second % 5 == 0) {
           replanner.observe(pending, Instant.ofEpochSecond(second));
-          pending = new Sample(strategy);
+          pending = new KeySample(strategy.newSummary());
         }
       }
       return this;

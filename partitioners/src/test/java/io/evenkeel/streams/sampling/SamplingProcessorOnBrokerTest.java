@@ -1,6 +1,6 @@
 package io.evenkeel.streams.sampling;
 
-import static io.evenkeel.streams.sampling.Site.await;
+import static io.evenkeel.streams.sampling.SamplingFixture.await;
 import static org.apache.kafka.streams.CloseOptions.GroupMembershipOperation.LEAVE_GROUP;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,17 +29,19 @@ import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("broker")
 class SamplingProcessorOnBrokerTest {
   private static final Serde<String> STRINGS = Serdes.String();
   private static final Strategy RANGES = Strategy.range(4).withKey("id string");
   private static final Duration SHORT = Duration.ofMillis(200);
 
   @TempDir Path state;
-  private final Site site = new Site();
-  private final Heard heard = new Heard();
+  private final SamplingFixture fixture = new SamplingFixture();
+  private final RecordingListener listener = new RecordingListener();
   private final AtomicInteger passed = new AtomicInteger();
   private final List<KafkaStreams> instances = new ArrayList<>();
   private int started;
@@ -47,78 +49,80 @@ class SamplingProcessorOnBrokerTest {
   @AfterEach
   void close() {
     stop();
-    site.close();
+    fixture.close();
   }
 
   @Test
   void weighsUnequalTasksOfTwoInstancesBesideEmptyPartitionsAndMarkers() {
-    String input = site.topics.create("input", 4);
-    String target = site.topics.create("target", 4);
-    site.send(input, 0, 9_000, i -> Site.key(i * 7 % 9_000));
-    try (Producer<String, String> producer = Site.producer(Map.of("transactional.id", site.id))) {
+    String input = fixture.topics.create("input", 4);
+    String target = fixture.topics.create("target", 4);
+    fixture.send(input, 0, 9_000, i -> SamplingFixture.key(i * 7 % 9_000));
+    try (Producer<String, String> producer =
+        SamplingFixture.producer(Map.of("transactional.id", fixture.id))) {
       producer.initTransactions();
       producer.beginTransaction();
-      Site.send(producer, input, 2, 1_000, i -> Site.key(9_000 + i * 7 % 1_000));
+      SamplingFixture.send(
+          producer, input, 2, 1_000, i -> SamplingFixture.key(9_000 + i * 7 % 1_000));
       producer.commitTransaction();
     }
     Sampler sampler =
         Sampler.of(RANGES).withTarget(target).withInterval(SHORT).withMinRecords(10_000);
     start(sampler, input, Map.of("processing.guarantee", "exactly_once_v2"));
     start(sampler, input, Map.of("processing.guarantee", "exactly_once_v2"));
-    await().until(() -> !heard.plans.isEmpty());
+    await().until(() -> !listener.plans.isEmpty());
 
-    Router router = site.plans.active(target).orElseThrow().plan().router();
+    Router router = fixture.plans.active(target).orElseThrow().plan().router();
     int[] loads = new int[4];
     for (int i = 0; i < 10_000; i++) {
-      loads[router.partition(Key.of(RANGES.keySpec(), Site.key(i)))]++;
+      loads[router.partition(Key.of(RANGES.keySpec(), SamplingFixture.key(i)))]++;
     }
     assertThat(loads).containsOnly(2_500);
   }
 
   @Test
   void aRestartLosesNothingAndAReplayCountsNothingTwice() throws Exception {
-    String input = site.topics.create("input", 2);
-    site.send(input, 0, 700, Site::key);
-    site.send(input, 1, 300, Site::key);
+    String input = fixture.topics.create("input", 2);
+    fixture.send(input, 0, 700, SamplingFixture::key);
+    fixture.send(input, 1, 300, SamplingFixture::key);
     // Only the last commit can have these records reported.
     start(Sampler.of(RANGES).withInterval(Duration.ofDays(300)), input, Map.of());
     await().until(() -> passed.get() == 1_000);
     stop();
 
-    try (Admin admin = Admin.create(site.config)) {
+    try (Admin admin = Admin.create(fixture.config)) {
       admin
           .alterConsumerGroupOffsets(
-              site.id, Map.of(new TopicPartition(input, 0), new OffsetAndMetadata(100)))
+              fixture.id, Map.of(new TopicPartition(input, 0), new OffsetAndMetadata(100)))
           .all()
           .get();
     }
-    site.send(input, 0, 50, Site::key);
+    fixture.send(input, 0, 50, SamplingFixture::key);
     start(Sampler.of(RANGES).withInterval(SHORT).withMinRecords(1_050), input, Map.of());
-    await().until(() -> !heard.plans.isEmpty() && passed.get() == 1_650);
+    await().until(() -> !listener.plans.isEmpty() && passed.get() == 1_650);
 
-    assertThat(heard.records()).isEqualTo(1_050);
+    assertThat(listener.records()).isEqualTo(1_050);
   }
 
   @Test
   void keepsASampleOfMegabytesUntilItCanBePublished() {
-    String input = site.topics.create("input", 1);
-    String target = site.topics.create("target", 2);
+    String input = fixture.topics.create("input", 1);
+    String target = fixture.topics.create("target", 2);
     Random random = new Random(1);
     IntFunction<String> longKey = i -> Arrays.toString(random.longs(200).toArray());
-    site.send(input, 0, 1_000, longKey);
+    fixture.send(input, 0, 1_000, longKey);
     Sampler sampler =
         Sampler.of(RANGES).withTarget(target).withInterval(SHORT).withMinRecords(1_000);
     KafkaStreams streams = start(sampler, input, Map.of());
-    await().until(() -> heard.warnings.size() >= 2);
-    assertThat(heard.warnings).allMatch(warning -> warning.contains("has 4 partitions"));
+    await().until(() -> listener.warnings.size() >= 2);
+    assertThat(listener.warnings).allMatch(warning -> warning.contains("has 4 partitions"));
 
-    site.topics.grow(target, 4);
-    await().until(() -> !heard.plans.isEmpty());
+    fixture.topics.grow(target, 4);
+    await().until(() -> !listener.plans.isEmpty());
 
-    Plan plan = site.plans.active(target).orElseThrow().plan();
-    assertThat(heard.plans.get(0).plan()).isEqualTo(plan);
-    assertThat(heard.plans.get(0).summary().toBytes().length).isGreaterThan(1 << 20);
-    assertThat(heard.records()).isEqualTo(1_000);
+    Plan plan = fixture.plans.active(target).orElseThrow().plan();
+    assertThat(listener.plans.get(0).plan()).isEqualTo(plan);
+    assertThat(listener.plans.get(0).summary().toBytes().length).isGreaterThan(1 << 20);
+    assertThat(listener.records()).isEqualTo(1_000);
     assertThat(streams.state()).isEqualTo(KafkaStreams.State.RUNNING);
 
     stop();
@@ -132,11 +136,11 @@ class SamplingProcessorOnBrokerTest {
   private KafkaStreams start(Sampler sampler, String input, Map<String, ?> settings) {
     StreamsBuilder builder = new StreamsBuilder();
     sampler
-        .withListener(heard)
+        .withListener(listener)
         .attach(builder.stream(input, Consumed.with(STRINGS, STRINGS)), "keys", STRINGS, STRINGS)
         .foreach((key, value) -> passed.incrementAndGet());
     Properties config = new Properties();
-    config.putAll(site.config);
+    config.putAll(fixture.config);
     config.put("state.dir", state.resolve("instance-" + started++).toString());
     config.put("heartbeat.interval.ms", 200);
     config.put("fetch.max.wait.ms", 50);

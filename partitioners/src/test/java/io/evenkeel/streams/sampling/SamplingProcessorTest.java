@@ -30,7 +30,7 @@ class SamplingProcessorTest {
   private static final Serde<String> STRINGS = Serdes.String();
 
   @TempDir Path state;
-  private final Heard heard = new Heard();
+  private final RecordingListener listener = new RecordingListener();
   private TopologyTestDriver driver;
   private TestInputTopic<String, String> input;
 
@@ -45,20 +45,20 @@ class SamplingProcessorTest {
   void passesRecordsThroughAndPlansFromAllOfThem() {
     Strategy strategy = Strategy.range(4);
     start(Sampler.of(strategy));
-    pipe(400, i -> Site.key(i * 37 % 400));
+    pipe(400, i -> SamplingFixture.key(i * 37 % 400));
     input.pipeInput(null, "keyless");
-    input.pipeInput(Site.key(1), (String) null);
+    input.pipeInput(SamplingFixture.key(1), (String) null);
     letTimePass();
 
     assertThat(output()).hasSize(402).contains(KeyValue.pair(null, "keyless"));
-    assertThat(heard.records()).isEqualTo(402);
-    SampledPlan sampled = heard.plans.get(0);
+    assertThat(listener.records()).isEqualTo(402);
+    SampledPlan sampled = listener.plans.get(0);
     assertThat(sampled.summary().skew(sampled.plan(), Weight.RECORDS)).isLessThan(1.01);
     assertThat(sampled.version()).isEmpty();
-    assertThat(heard.warnings).isEmpty();
+    assertThat(listener.warnings).isEmpty();
 
     letTimePass();
-    assertThat(heard.plans).hasSize(1);
+    assertThat(listener.plans).hasSize(1);
   }
 
   @Test
@@ -66,10 +66,10 @@ class SamplingProcessorTest {
     start(
         Sampler.of(Strategy.hash(4)),
         stream -> stream.flatMapValues(value -> List.of(value, value, value)));
-    pipe(50, Site::key);
+    pipe(50, SamplingFixture::key);
     letTimePass();
 
-    assertThat(heard.records()).isEqualTo(150);
+    assertThat(listener.records()).isEqualTo(150);
   }
 
   @Test
@@ -80,21 +80,24 @@ class SamplingProcessorTest {
     pipe(10, i -> "b");
     letTimePass();
 
-    assertThat(heard.plans.get(0).summary().heaviest(Weight.BYTES, 2))
+    assertThat(listener.plans.get(0).summary().heaviest(Weight.BYTES, 2))
         .containsExactly(
             new HeavyKey(Key.of(strategy.keySpec(), "é"), 1_002, 1_002),
             new HeavyKey(Key.of(strategy.keySpec(), "b"), 60, 60));
   }
 
   @Test
-  void aMisfitPassesThroughAndIsReported() {
+  void anUnreadableKeyPassesThroughAndIsReported() {
     start(Sampler.of(Strategy.range(2).withKey("id int")));
     pipe(20, i -> i == 7 ? "{\"id\":\"seven\"}" : "{\"id\":" + i * 7 % 20 + "}");
     letTimePass();
 
     assertThat(output()).hasSize(20);
-    assertThat(heard.plans).singleElement().extracting(SampledPlan::misfits).isEqualTo(1L);
-    assertThat(heard.warnings)
+    assertThat(listener.plans)
+        .singleElement()
+        .extracting(SampledPlan::unreadableKeys)
+        .isEqualTo(1L);
+    assertThat(listener.warnings)
         .singleElement()
         .asString()
         .contains("1 of 20 records", "input, partition 0, offset 7", "id", "int");
@@ -106,8 +109,8 @@ class SamplingProcessorTest {
     pipe(20, i -> i == 7 ? "{\"id\":7}" : "text");
     letTimePass();
 
-    assertThat(heard.plans).isEmpty();
-    assertThat(heard.warnings).singleElement().asString().contains("19 of 20", "no plan");
+    assertThat(listener.plans).isEmpty();
+    assertThat(listener.warnings).singleElement().asString().contains("19 of 20", "no plan");
   }
 
   @Test
@@ -116,33 +119,33 @@ class SamplingProcessorTest {
     pipe(20, i -> null);
     letTimePass();
     letTimePass();
-    assertThat(heard.warnings).singleElement().asString().contains("null");
+    assertThat(listener.warnings).singleElement().asString().contains("null");
 
-    pipe(5, Site::key);
+    pipe(5, SamplingFixture::key);
     letTimePass();
-    assertThat(heard.records()).isEqualTo(5);
+    assertThat(listener.records()).isEqualTo(5);
   }
 
   @Test
   void reportsKeysThatGrow() {
     start(Sampler.of(Strategy.range(4)));
-    pipe(300, Site::key);
+    pipe(300, SamplingFixture::key);
     letTimePass();
 
-    assertThat(heard.plans.get(0).growth()).isPresent();
-    assertThat(heard.warnings).singleElement().asString().contains("grow with time");
+    assertThat(listener.plans.get(0).growth()).isPresent();
+    assertThat(listener.warnings).singleElement().asString().contains("grow with time");
   }
 
   @Test
   void waitsForTheFewestRecords() {
     start(Sampler.of(Strategy.hash(4)).withMinRecords(30));
-    pipe(29, Site::key);
+    pipe(29, SamplingFixture::key);
     letTimePass();
-    assertThat(heard.plans).isEmpty();
+    assertThat(listener.plans).isEmpty();
 
-    pipe(1, Site::key);
+    pipe(1, SamplingFixture::key);
     letTimePass();
-    assertThat(heard.records()).isEqualTo(30);
+    assertThat(listener.records()).isEqualTo(30);
   }
 
   @Test
@@ -168,7 +171,7 @@ class SamplingProcessorTest {
     StreamsBuilder builder = new StreamsBuilder();
     KStream<String, String> stream = builder.stream("input", Consumed.with(STRINGS, STRINGS));
     sampler
-        .withListener(heard)
+        .withListener(listener)
         .attach(before.apply(stream), "keys", STRINGS, STRINGS)
         .to("output", Produced.with(STRINGS, STRINGS));
     Properties config = new Properties();

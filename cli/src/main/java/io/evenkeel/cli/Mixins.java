@@ -1,0 +1,49 @@
+package io.evenkeel.cli;
+
+import io.evenkeel.topic.Moves;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Single options that several commands take. */
+final class Mixins {
+  private Mixins() {}
+
+  static final class Topic {
+    @Option(names = "--topic", paramLabel = "TOPIC", description = "The topic to read.")
+    @Nullable String name;
+
+    /** The name, for a command that can read nothing else. */
+    String required() {
+      if (name == null) {
+        throw new IllegalArgumentException("Missing required option: '--topic=TOPIC'.");
+      }
+      return name;
+    }
+  }
+
+  static final class Target {
+    @Option(
+        names = "--target",
+        required = true,
+        paramLabel = "TOPIC",
+        description = "The topic to govern.")
+    String name = "";
+  }
+
+  static final class Consent {
+    @Option(
+        names = "--allow-moves",
+        description =
+            "Go ahead although keys move. A key that moves leaves its order and its state behind.")
+    boolean allowMoves;
+
+    Moves moves() {
+      return allowMoves ? Moves.ALLOW : Moves.REFUSE;
+    }
+  }
+
+  static final class Output {
+    @Option(names = "--json", description = "Print JSON.")
+    boolean json;
+  }
+}

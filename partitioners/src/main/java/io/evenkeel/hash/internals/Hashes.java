@@ -1,0 +1,95 @@
+package io.evenkeel.hash.internals;
+
+import io.evenkeel.hash.KeyHash;
+import io.evenkeel.key.DataType;
+import io.evenkeel.key.Key;
+import io.evenkeel.key.KeyException;
+import io.evenkeel.key.internals.Serialized;
+import io.evenkeel.key.internals.StoredKey;
+import io.evenkeel.key.internals.Values;
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
+
+/** Each {@link KeyHash} of a key, and of one scalar column with no {@link Key} made for it. */
+public final class Hashes {
+  private Hashes() {}
+
+  /** The partition, of that many, that a hash value means. */
+  public static int floorMod(long hash, int partitions) {
+    int rest = hash == (int) hash ? (int) hash % partitions : (int) (hash % partitions);
+    return rest + ((rest >> 31) & partitions);
+  }
+
+  public static long of(KeyHash hash, Key key) {
+    return switch (hash) {
+      case KAFKA -> kafka(key);
+      case SQL -> SqlHash.of(key);
+      case RDD -> RddHash.of(key);
+      case PYSPARK, PYSPARK_3_10 -> python(hash).of(key);
+    };
+  }
+
+  /** The hash of one bigint column. */
+  public static long of(KeyHash hash, long number) {
+    if (hash == KeyHash.SQL) {
+      return SqlHash.ofLong(number, SqlHash.SEED);
+    }
+    return hash == KeyHash.KAFKA
+        ? Murmur2.of(number, Long.BYTES)
+        : of(hash, DataType.BIGINT, number);
+  }
+
+  /** The hash of one fixed-width column, given its stored bits. */
+  public static long of(KeyHash hash, DataType type, long bits) {
+    if (hash == KeyHash.KAFKA) {
+      return Murmur2.of(bits, Serialized.width(type));
+    } else if (hash == KeyHash.SQL) {
+      return SqlHash.of(type, bits, SqlHash.SEED);
+    }
+    return hash == KeyHash.RDD ? RddHash.of(type, bits) : python(hash).of(type, bits);
+  }
+
+  /**
+   * The hash of one string, UUID or binary column.
+   *
+   * @param bytes the binary value, or the text in UTF-8
+   * @param carrier the String or UUID itself, if there is one; else null or bytes
+   */
+  public static long of(KeyHash hash, DataType type, byte[] bytes, @Nullable Object carrier) {
+    if (hash == KeyHash.KAFKA) {
+      return Murmur2.of(bytes);
+    } else if (hash == KeyHash.SQL) {
+      return SqlHash.of(bytes, SqlHash.SEED);
+    }
+    return hash == KeyHash.RDD
+        ? RddHash.of(type, bytes, carrier)
+        : python(hash).of(type, bytes, carrier);
+  }
+
+  /** Where Kafka's default partitioner puts a serialized key. */
+  public static int kafkaPartition(byte[] key, int partitions) {
+    return Murmur2.of(key) % partitions;
+  }
+
+  private static PySparkHash python(KeyHash hash) {
+    return hash == KeyHash.PYSPARK ? PySparkHash.FROM_3_11 : PySparkHash.UP_TO_3_10;
+  }
+
+  private static long kafka(Key key) {
+    DataType type = key.type(0);
+    Object stored = StoredKey.value(key, 0);
+    if (key.size() > 1 || (type != null && type.isNested())) {
+      throw new KeyException(
+          "The kafka hash takes one scalar column, but \"%s\" holds more. Use the sql hash."
+              .formatted(key.spec()));
+    } else if (type == null || stored == null) {
+      return Murmur2.of(new byte[0]);
+    } else if (stored instanceof Long bits) {
+      return of(KeyHash.KAFKA, type, bits);
+    }
+    return Murmur2.of(
+        stored instanceof BigDecimal decimal
+            ? Values.unscaled(type, decimal).toByteArray()
+            : Values.bytes(stored));
+  }
+}

@@ -1,0 +1,115 @@
+package io.evenkeel.internals.registry;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.evenkeel.internals.registry.RegistryAnswer.Reference;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.kafka.common.errors.SerializationException;
+import org.jspecify.annotations.Nullable;
+
+/** The calls of Schema Registry's REST API that a serde needs. Thread-safe. */
+public final class SchemaRegistry implements AutoCloseable {
+  private final RegistryHttp http;
+  private final String normalize;
+  private final SingleFlightCache<String, RegisteredSchema> fetched = new SingleFlightCache<>();
+  private final SingleFlightCache<Reference, RegistryAnswer> referenced = new SingleFlightCache<>();
+
+  public SchemaRegistry(SerdeSettings settings) {
+    this.http = new RegistryHttp(settings);
+    this.normalize = settings.normalizes() ? "?normalize=true" : "";
+  }
+
+  /** Fetches a schema. The subject tells the registry which context the id belongs to. */
+  public RegisteredSchema fetch(SchemaId id, @Nullable String subject) {
+    String query =
+        subject == null || id instanceof SchemaId.Guid ? "" : "?subject=" + encode(subject);
+    String what = "schema " + id;
+    String ifAbsent = "Check that schema.registry.url names the registry that the producer used.";
+    return fetched.get(
+        id.path() + query,
+        path -> withDependencies(id, http.call(path, null, what, ifAbsent), subject, what));
+  }
+
+  public RegisteredSchema latest(String subject) {
+    String what = "the latest schema of subject " + subject;
+    RegistryAnswer answer =
+        http.call(path(subject) + "/versions/latest", null, what, "Register a schema first.");
+    return withDependencies(answer.requireId(what), answer, subject, what);
+  }
+
+  public SchemaId register(String subject, String schema) {
+    return post(
+        path(subject) + "/versions",
+        schema,
+        "a new schema under subject " + subject,
+        "Check the path in schema.registry.url.");
+  }
+
+  public SchemaId lookUp(String subject, String schema) {
+    return post(
+        path(subject),
+        schema,
+        "this record's schema under subject " + subject,
+        "Register it, or set auto.register.schemas=true.");
+  }
+
+  private SchemaId post(String path, String schema, String what, String ifAbsent) {
+    RegistryAnswer answer =
+        http.call(path + normalize, RegistryAnswer.request(schema), what, ifAbsent);
+    answer.requirePlainAvro(what);
+    return answer.requireId(what);
+  }
+
+  private RegisteredSchema withDependencies(
+      SchemaId id, RegistryAnswer answer, @Nullable String subject, String what) {
+    List<String> texts = new ArrayList<>();
+    String own = answer.text("subject");
+    collect(answer, own == null ? subject : own, new HashSet<>(), texts);
+    return new RegisteredSchema(id, avroText(answer, what), List.copyOf(texts));
+  }
+
+  private void collect(
+      RegistryAnswer parent, @Nullable String subject, Set<Reference> seen, List<String> texts) {
+    for (Reference written : parent.references()) {
+      Reference reference = written.inContextOf(subject);
+      if (seen.add(reference)) {
+        RegistryAnswer answer = referenced.get(reference, this::fetchReferenced);
+        collect(answer, reference.subject(), seen, texts);
+        texts.add(avroText(answer, reference.toString()));
+      }
+    }
+  }
+
+  private RegistryAnswer fetchReferenced(Reference reference) {
+    // A version that was soft-deleted still serves the schemas that refer to it.
+    String path = path(reference.subject()) + "/versions/" + reference.version() + "?deleted=true";
+    return http.call(path, null, reference.toString(), "Another schema refers to it; restore it.");
+  }
+
+  private static String avroText(RegistryAnswer answer, String what) {
+    answer.requirePlainAvro(what);
+    String schema = answer.text("schema");
+    if (schema == null) {
+      throw new SerializationException(
+          "The answer for " + what + " holds no schema. Check schema.registry.url.");
+    }
+    return schema;
+  }
+
+  private static String path(String subject) {
+    return "/subjects/" + encode(subject);
+  }
+
+  private static String encode(String text) {
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+  }
+
+  @Override
+  public void close() {
+    http.close();
+  }
+}

@@ -1,0 +1,35 @@
+package io.evenkeel.streams.internals;
+
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.serialization.Deserializer;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A user's serde, made self-contained: some serializers put a type or a schema id in the record's
+ * headers, so the encoded form holds those headers beside the bytes.
+ */
+public final class Codec<T> {
+  private final Serializer<T> serializer;
+  private final Deserializer<T> deserializer;
+  private final String topic;
+
+  public Codec(Serde<T> serde, String topic) {
+    this.serializer = serde.serializer();
+    this.deserializer = serde.deserializer();
+    this.topic = topic;
+  }
+
+  public byte[] encode(@Nullable T value) {
+    Headers headers = Frame.noHeaders();
+    byte[] bytes = value == null ? null : serializer.serialize(topic, headers, value);
+    return Frame.create().putBytes(bytes).putHeaders(headers).toBytes();
+  }
+
+  public @Nullable T decode(byte[] encoded) {
+    Frame frame = Frame.read(encoded);
+    byte[] bytes = frame.getNullableBytes();
+    return bytes == null ? null : deserializer.deserialize(topic, frame.getHeaders(), bytes);
+  }
+}

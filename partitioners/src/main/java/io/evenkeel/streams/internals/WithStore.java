@@ -1,0 +1,22 @@
+package io.evenkeel.streams.internals;
+
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorSupplier;
+import org.apache.kafka.streams.state.StoreBuilder;
+
+/** Processors together with the store that Streams is to connect them to. */
+public record WithStore<K, V, L, W>(
+    StoreBuilder<?> store, Supplier<Processor<K, V, L, W>> processors)
+    implements ProcessorSupplier<K, V, L, W> {
+  @Override
+  public Set<StoreBuilder<?>> stores() {
+    return Set.of(store);
+  }
+
+  @Override
+  public Processor<K, V, L, W> get() {
+    return processors.get();
+  }
+}

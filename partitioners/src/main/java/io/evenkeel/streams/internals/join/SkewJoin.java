@@ -1,0 +1,220 @@
+package io.evenkeel.streams.internals.join;
+
+import io.evenkeel.streams.internals.Codec;
+import io.evenkeel.streams.internals.Frame;
+import io.evenkeel.streams.internals.OperatorSpec;
+import io.evenkeel.streams.internals.compat.DslOptions;
+import io.evenkeel.streams.internals.shuffle.Addressed;
+import io.evenkeel.streams.internals.shuffle.Placement;
+import io.evenkeel.streams.internals.shuffle.Shuffles;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.kstream.Joined;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.KTable;
+import org.apache.kafka.streams.kstream.ValueJoiner;
+import org.apache.kafka.streams.processor.api.ContextualFixedKeyProcessor;
+import org.apache.kafka.streams.processor.api.ContextualProcessor;
+import org.apache.kafka.streams.processor.api.FixedKeyProcessor;
+import org.apache.kafka.streams.processor.api.FixedKeyProcessorContext;
+import org.apache.kafka.streams.processor.api.FixedKeyProcessorSupplier;
+import org.apache.kafka.streams.processor.api.FixedKeyRecord;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.StoreBuilder;
+import org.apache.kafka.streams.state.Stores;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins a stream to a table on the partitions of a plan that spreads hot keys.
+ *
+ * <p>Which row a record meets depends on how Streams orders the two inputs by timestamp and lag,
+ * and it can do that only in the task that reads the table. Were records and rows shuffled apart, a
+ * record could overtake its row. So that task looks the row up, as the plain join would, and deals
+ * the record on through a single topic. The joiner, and all that follows it, run behind that topic.
+ *
+ * <p>A spread key's row is copied to each of its partitions with the first record that goes there,
+ * and again after each update or delete. Other keys' rows travel with their records, so the table
+ * is not stored twice.
+ */
+public final class SkewJoin<K, V, T, R> implements FixedKeyProcessorSupplier<K, byte[], R> {
+  /** Copies are renewed this often, which bounds what a dealer remembers and a zombie can spoil. */
+  private static final long RENEWAL_MS = 1000;
+
+  private static final int MAX_KEYS_COPIED = 4096;
+
+  /** Whether a record with no row is joined with null. */
+  public enum Type {
+    INNER,
+    LEFT
+  }
+
+  /** Where a dealt record's row is. */
+  private enum Row {
+    /** In the record. */
+    INLINE,
+    /** In the record, and to be kept for later ones. */
+    UPDATE,
+    /** Kept from an earlier record. */
+    KEPT
+  }
+
+  private final Type type;
+  private final ValueJoiner<? super V, ? super T, ? extends R> joiner;
+  private final Placement<K> placement;
+  private final OperatorSpec<K, V> records;
+  private final OperatorSpec<K, T> rows;
+  private final StoreBuilder<KeyValueStore<Bytes, byte[]>> copies;
+
+  private SkewJoin(
+      Type type,
+      ValueJoiner<? super V, ? super T, ? extends R> joiner,
+      Placement<K> placement,
+      DslOptions.Sides<K, V, T> sides) {
+    this.type = type;
+    this.joiner = joiner;
+    this.records = sides.left().part("spread");
+    this.rows = sides.right().part("rows");
+    this.placement = placement;
+    this.copies =
+        Stores.keyValueStoreBuilder(
+            Stores.persistentKeyValueStore(rows.name()), Serdes.Bytes(), Serdes.ByteArray());
+  }
+
+  /** The joined records, on the partitions of the placement. */
+  public static <K, V, T, R> KStream<K, R> of(
+      Type type,
+      KStream<K, V> stream,
+      KTable<K, T> table,
+      ValueJoiner<? super V, ? super T, ? extends R> joiner,
+      Placement<K> placement,
+      Joined<K, V, T> joined) {
+    SkewJoin<K, V, T, R> join = new SkewJoin<>(type, joiner, placement, DslOptions.of(joined));
+    OperatorSpec<K, byte[]> spec = join.records.withValues(Serdes.ByteArray());
+    ValueJoiner<V, T, Match<V, T>> pair = Match::new;
+    KStream<Object, byte[]> dealt =
+        stream.leftJoin(table, pair, joined).process(() -> join.new Dealer(), spec.node("deal"));
+    return Shuffles.addressed(dealt, placement, spec).processValues(join, spec.node("join"));
+  }
+
+  @Override
+  public Set<StoreBuilder<?>> stores() {
+    return Set.of(copies);
+  }
+
+  @Override
+  public FixedKeyProcessor<K, byte[], R> get() {
+    return new Joiner();
+  }
+
+  private record Match<V, T>(V value, @Nullable T row) {}
+
+  /** A row as last sent, and the partitions that have it. */
+  private static final class Copies {
+    final BitSet holders = new BitSet();
+    byte @Nullable [] row;
+  }
+
+  @SuppressWarnings("NullAway.Init")
+  private final class Dealer extends ContextualProcessor<K, Match<V, T>, Object, byte[]> {
+    private final Map<Bytes, Copies> sent = new HashMap<>();
+    private final boolean keysAreWhole = placement.plan().keepsKeysWhole();
+    private String topic;
+    private Codec<K> keyCodec;
+    private Codec<V> valueCodec;
+    private Codec<T> rowCodec;
+    private long renewAt;
+
+    @Override
+    public void init(ProcessorContext<Object, byte[]> context) {
+      super.init(context);
+      topic = records.topic(context);
+      keyCodec = records.keyCodec(context);
+      valueCodec = records.valueCodec(context);
+      rowCodec = rows.valueCodec(context);
+      // What a failed task sent may have been aborted.
+      sent.clear();
+    }
+
+    @Override
+    public void process(Record<K, Match<V, T>> record) {
+      K key = record.key();
+      Match<V, T> match = record.value();
+      int partition = placement.partition(topic, key, match.value());
+      byte[] row = match.row() == null ? null : rowCodec.encode(match.row());
+      Copies known = key == null ? null : copiesOf(key, match.value());
+      if (known != null && !Arrays.equals(known.row, row)) {
+        known.row = row;
+        known.holders.clear();
+      }
+      Row where = known == null ? Row.INLINE : known.holders.get(partition) ? Row.KEPT : Row.UPDATE;
+      if (row == null && type == Type.INNER && where != Row.UPDATE) {
+        return;
+      }
+      Frame frame =
+          Frame.create()
+              .putTag(where)
+              .putBytes(valueCodec.encode(match.value()))
+              .putBytes(where == Row.KEPT ? null : row);
+      context().forward(record.withKey(new Addressed(key, partition)).withValue(frame.toBytes()));
+      if (known != null) {
+        known.holders.set(partition);
+      }
+    }
+
+    private @Nullable Copies copiesOf(K key, V value) {
+      if (keysAreWhole || !placement.spreads(topic, key, value)) {
+        return null;
+      }
+      if (context().currentSystemTimeMs() >= renewAt || sent.size() >= MAX_KEYS_COPIED) {
+        sent.clear();
+        renewAt = context().currentSystemTimeMs() + RENEWAL_MS;
+      }
+      return sent.computeIfAbsent(Bytes.wrap(keyCodec.encode(key)), k -> new Copies());
+    }
+  }
+
+  @SuppressWarnings("NullAway.Init")
+  private final class Joiner extends ContextualFixedKeyProcessor<K, byte[], R> {
+    private KeyValueStore<Bytes, byte[]> kept;
+    private Codec<K> keyCodec;
+    private Codec<V> valueCodec;
+    private Codec<T> rowCodec;
+
+    @Override
+    public void init(FixedKeyProcessorContext<K, R> context) {
+      super.init(context);
+      kept = context.getStateStore(copies.name());
+      keyCodec = records.keyCodec(context);
+      valueCodec = records.valueCodec(context);
+      rowCodec = rows.valueCodec(context);
+    }
+
+    @Override
+    public void process(FixedKeyRecord<K, byte[]> record) {
+      Frame frame = Frame.read(record.value());
+      Row where = frame.getTag(Row.class);
+      byte[] value = frame.getBytes();
+      byte[] row = frame.getNullableBytes();
+      if (where != Row.INLINE) {
+        Bytes key = Bytes.wrap(keyCodec.encode(record.key()));
+        if (where == Row.UPDATE) {
+          kept.put(key, row);
+        } else {
+          row = kept.get(key);
+        }
+      }
+      if (row != null || type == Type.LEFT) {
+        R joined =
+            joiner.apply(valueCodec.decode(value), row == null ? null : rowCodec.decode(row));
+        context().forward(record.withValue(joined));
+      }
+    }
+  }
+}

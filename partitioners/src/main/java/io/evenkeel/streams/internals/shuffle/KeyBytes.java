@@ -1,0 +1,34 @@
+package io.evenkeel.streams.internals.shuffle;
+
+import io.evenkeel.key.Column;
+import io.evenkeel.key.KeySpec;
+import io.evenkeel.streams.internals.Frame;
+import org.apache.kafka.common.serialization.Serializer;
+import org.apache.kafka.streams.kstream.SessionWindowedSerializer;
+import org.apache.kafka.streams.kstream.TimeWindowedSerializer;
+import org.apache.kafka.streams.kstream.Windowed;
+import org.jspecify.annotations.Nullable;
+
+/** The serialized key of a record that Streams hands over as objects. */
+public final class KeyBytes {
+  private KeyBytes() {}
+
+  /** Whether the spec, if there is one, reads the serialized key. */
+  public static boolean areReadBy(@Nullable KeySpec spec) {
+    return spec != null
+        && spec.columns().stream().anyMatch(c -> c.source() == Column.Source.SERIALIZED_KEY);
+  }
+
+  /** The bytes that Streams hashes for this key: for a windowed key, those of the inner one. */
+  @SuppressWarnings({"unchecked", "deprecation", "removal"}) // Older releases lack the successor.
+  public static byte[] hashed(Serializer<?> serializer, String topic, Object key) {
+    if (serializer instanceof TimeWindowedSerializer<?> windowed) {
+      return ((TimeWindowedSerializer<Object>) windowed)
+          .serializeBaseKey(topic, (Windowed<Object>) key);
+    } else if (serializer instanceof SessionWindowedSerializer<?> windowed) {
+      return ((SessionWindowedSerializer<Object>) windowed)
+          .serializeBaseKey(topic, (Windowed<Object>) key);
+    }
+    return ((Serializer<Object>) serializer).serialize(topic, Frame.noHeaders(), key);
+  }
+}

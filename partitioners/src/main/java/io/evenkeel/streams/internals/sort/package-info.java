@@ -1,0 +1,5 @@
+/** The windowed sort. */
+@NullMarked
+package io.evenkeel.streams.internals.sort;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,43 @@
+package io.evenkeel.streams.sampling.internals.topology;
+
+import io.evenkeel.key.KeyReader;
+import io.evenkeel.sample.KeySummary;
+import io.evenkeel.sample.Weight;
+import io.evenkeel.streams.internals.Frame;
+import io.evenkeel.streams.internals.shuffle.KeyBytes;
+import io.evenkeel.streams.sampling.internals.SamplerSettings;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serializer;
+import org.jspecify.annotations.Nullable;
+
+/** Counts records that come as objects, and serializes only what the strategy must see as bytes. */
+final class TypedKeys<K, V> {
+  private final KeyReader reader;
+  private final Serializer<K> keys;
+  private final Serializer<V> values;
+  private final @Nullable String target;
+  private final boolean readsBytes;
+  private final boolean weighsBytes;
+
+  TypedKeys(SamplerSettings settings, Serde<K> keys, Serde<V> values) {
+    this.reader = KeyReader.of(settings.strategy.keySpec(), settings.decoding);
+    this.keys = keys.serializer();
+    this.values = values.serializer();
+    this.target = settings.target;
+    this.readsBytes = KeyBytes.areReadBy(settings.strategy.keySpec());
+    this.weighsBytes = settings.strategy.weight() == Weight.BYTES;
+  }
+
+  void count(String source, @Nullable K key, @Nullable V value, KeySummary summary) {
+    // A serializer that asks a registry writes by the topic's subject.
+    String topic = target == null ? source : target;
+    byte[] keyBytes = key != null && readsBytes ? KeyBytes.hashed(keys, topic, key) : null;
+    long bytes = weighsBytes ? size(keys, topic, key) + size(values, topic, value) : 0;
+    summary.add(reader.read(source, key, keyBytes, value, null), bytes);
+  }
+
+  private static <T> long size(Serializer<T> serializer, String topic, @Nullable T object) {
+    byte[] bytes = object == null ? null : serializer.serialize(topic, Frame.noHeaders(), object);
+    return bytes == null ? 0 : bytes.length;
+  }
+}

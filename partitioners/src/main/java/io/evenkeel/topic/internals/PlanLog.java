@@ -1,0 +1,73 @@
+package io.evenkeel.topic.internals;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/**
+ * Which records of the plan topic count, given those read so far.
+ *
+ * <p>It holds exactly what compaction would leave: the last record of each key, in log order, less
+ * the keys that were deleted. So a reader that saw every record and one that starts after
+ * compaction agree. Among the records of one version, the first wins.
+ */
+final class PlanLog {
+  /** Where a record is. Its value may be megabytes, so it is not kept here. */
+  record Entry(RecordKey key, long offset, long timestamp) {}
+
+  private final Map<String, NavigableMap<Integer, List<Entry>>> names = new HashMap<>();
+
+  void add(Entry entry) {
+    RecordKey key = entry.key();
+    remove(key);
+    names
+        .computeIfAbsent(key.name(), name -> new TreeMap<>())
+        .computeIfAbsent(key.version(), version -> new ArrayList<>(1))
+        .add(entry);
+  }
+
+  void remove(RecordKey key) {
+    Map<Integer, List<Entry>> versions = versionsOf(key.name());
+    List<Entry> rivals = versions.get(key.version());
+    if (rivals != null && rivals.removeIf(e -> e.key().equals(key)) && rivals.isEmpty()) {
+      versions.remove(key.version());
+      if (versions.isEmpty()) {
+        names.remove(key.name());
+      }
+    }
+  }
+
+  SortedSet<String> names() {
+    return Collections.unmodifiableSortedSet(new TreeSet<>(names.keySet()));
+  }
+
+  /** The winner of this version, or the proposal for {@link RecordKey#PROPOSAL}. */
+  Optional<Entry> winner(String name, int version) {
+    return Optional.ofNullable(versionsOf(name).get(version)).map(rivals -> rivals.get(0));
+  }
+
+  /** The winner of the highest version. */
+  Optional<Entry> active(String name) {
+    return Optional.ofNullable(numbered(name).lastEntry()).map(last -> last.getValue().get(0));
+  }
+
+  /** The winner of every version, lowest first. */
+  List<Entry> winners(String name) {
+    return numbered(name).values().stream().map(rivals -> rivals.get(0)).toList();
+  }
+
+  private NavigableMap<Integer, List<Entry>> numbered(String name) {
+    return versionsOf(name).tailMap(RecordKey.PROPOSAL, false);
+  }
+
+  private NavigableMap<Integer, List<Entry>> versionsOf(String name) {
+    return names.getOrDefault(name, Collections.emptyNavigableMap());
+  }
+}

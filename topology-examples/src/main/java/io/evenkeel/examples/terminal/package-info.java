@@ -1,5 +1,0 @@
-/** Bar charts, tables and safe text for a terminal, shared by the demo and the command line. */
-@NullMarked
-package io.evenkeel.examples.terminal;
-
-import org.jspecify.annotations.NullMarked;
