@@ -16,33 +16,27 @@ public final class Report {
     row("---", "---:", "---:", "---", "---:", "---");
   }
 
-  /**
-   * Reports two figures, and how many times better ours is.
-   *
-   * @param target the ratio to reach, or 0 if there is none
-   */
-  public void ratio(
-      String what,
-      String peer,
-      String unit,
-      double ours,
-      double theirs,
-      Better better,
-      double target) {
-    double ratio = better == Better.HIGHER ? ours / theirs : theirs / ours;
-    row(
-        what,
-        digits(ours) + " " + unit,
-        digits(theirs),
-        peer,
-        String.format(Locale.ROOT, "%.2f×", ratio),
-        target == 0 ? "" : digits(target) + "×" + (ratio < target ? ", **missed**" : ""));
+  /** Reports two rates, and how many times higher ours is. A target of 0 is none. */
+  public void rates(
+      String what, String peer, String unit, double ours, double theirs, double target) {
+    row(what, digits(ours) + " " + unit, digits(theirs), peer, verdict(ours / theirs, target));
+  }
+
+  /** As {@link #rates}, for figures of which less is better. */
+  public void times(
+      String what, String peer, String unit, double ours, double theirs, double target) {
+    row(what, digits(ours) + " " + unit, digits(theirs), peer, verdict(theirs / ours, target));
   }
 
   /** Reports a figure that has no peer, and the most that it should be. */
   public void atMost(String what, String unit, double ours, double limit) {
     String verdict = "at most " + digits(limit) + (ours > limit ? ", **missed**" : "");
     row(what, digits(ours) + " " + unit, "", "", "", verdict);
+  }
+
+  private static String verdict(double ratio, double target) {
+    String goal = target == 0 ? "" : digits(target) + "×" + (ratio < target ? ", **missed**" : "");
+    return String.format(Locale.ROOT, "%.2f× | %s", ratio, goal);
   }
 
   private static String digits(double figure) {

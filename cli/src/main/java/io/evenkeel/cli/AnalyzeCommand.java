@@ -39,12 +39,10 @@ import picocli.CommandLine.Spec;
       "  evenkeel analyze --file flights.csv --key origin --partitions 64 --html o.html",
       "  evenkeel analyze --file totals.csv --weight-column count --max-skew 1.5"
     })
-final class AnalyzeCommand implements Callable<Integer> {
+final class AnalyzeCommand extends Subcommand implements Callable<Integer> {
   private static final int PARTITIONS_FOR_A_FILE = 12;
   private static final Set<String> NOT_OF_THE_SOURCE =
       Set.of("--partitions", "--json", "--html", "--max-skew", "--weigh", "--hash", "--verbose");
-
-  private final Console console;
 
   @Spec @Nullable CommandSpec spec;
 
@@ -82,10 +80,6 @@ final class AnalyzeCommand implements Callable<Integer> {
 
   @Mixin final SourceOptions from = new SourceOptions();
 
-  AnalyzeCommand(Console console) {
-    this.console = console;
-  }
-
   @Override
   public Integer call() {
     if (maxSkew != null && (maxSkew.isNaN() || maxSkew < 1)) {
@@ -97,12 +91,12 @@ final class AnalyzeCommand implements Callable<Integer> {
     }
     Analysis analysis = analyze();
     if (html != null) {
-      UserFiles.write(html, HtmlReport.page(analysis));
+      UserFiles.write(html, new HtmlReport(analysis).page());
     }
     if (output.json) {
-      console.printJson(out -> JsonReport.write(analysis, out));
+      console.printJson(JsonReport.of(analysis));
     } else {
-      console.print(TextReport.lines(analysis, console.terminal()));
+      console.print(new TextReport(analysis, console.terminal()).lines());
     }
     if (maxSkew != null && analysis.skew(weight) > maxSkew) {
       console.note(

@@ -20,9 +20,7 @@ import picocli.CommandLine.Option;
       "  evenkeel apply --target orders --plan plan.json --bootstrap-server broker:9092",
       "  evenkeel apply --target orders --allow-moves --bootstrap-server broker:9092"
     })
-final class ApplyCommand implements Runnable {
-  private final Console console;
-
+final class ApplyCommand extends Subcommand implements Runnable {
   @Mixin final Mixins.Target target = new Mixins.Target();
 
   @Option(
@@ -34,10 +32,6 @@ final class ApplyCommand implements Runnable {
   @Mixin final Mixins.Consent consent = new Mixins.Consent();
 
   @Mixin final SourceOptions traffic = new SourceOptions();
-
-  ApplyCommand(Console console) {
-    this.console = console;
-  }
 
   @Override
   public void run() {

@@ -34,9 +34,7 @@ import picocli.CommandLine.Option;
       "  evenkeel audit --topic orders --with customers --since 1d \\",
       "      --bootstrap-server broker:9092"
     })
-final class AuditCommand implements Callable<Integer> {
-  private final Console console;
-
+final class AuditCommand extends Subcommand implements Callable<Integer> {
   @Mixin final Mixins.Topic topic = new Mixins.Topic();
 
   @Option(names = "--with", paramLabel = "TOPIC", description = "A topic to be joined with it.")
@@ -53,10 +51,6 @@ final class AuditCommand implements Callable<Integer> {
   @ArgGroup(validate = false, heading = ClusterOptions.HEADING)
   ClusterOptions cluster = new ClusterOptions();
 
-  AuditCommand(Console console) {
-    this.console = console;
-  }
-
   @Override
   public Integer call() {
     int partitions = cluster.requireTopic(topic.required());
@@ -66,7 +60,7 @@ final class AuditCommand implements Callable<Integer> {
             audit(topic.required(), partitions),
             with == null ? null : audit(with, otherPartitions));
     if (output.json) {
-      console.printJson(report::writeJson);
+      console.printJson(report.json());
     } else {
       console.print(report.lines(console.terminal()));
     }

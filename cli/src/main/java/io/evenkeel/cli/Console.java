@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
 import io.evenkeel.cli.terminal.Terminal;
 import io.evenkeel.cli.terminal.Text;
+import io.evenkeel.internals.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -24,11 +25,6 @@ import java.util.List;
  */
 record Console(
     InputStream in, PrintWriter out, PrintWriter err, Terminal terminal, boolean showsProgress) {
-
-  @FunctionalInterface
-  interface JsonContent {
-    void writeTo(JsonGenerator json) throws IOException;
-  }
 
   /** Prints lines in which users' text is already safe. */
   void print(List<String> lines) {
@@ -48,7 +44,7 @@ record Console(
   }
 
   /** Prints JSON in ASCII, so that no key in it can command a terminal. */
-  void printJson(JsonContent content) {
+  void printJson(Json.Members object) {
     JsonFactory factory =
         JsonFactory.builder()
             .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
@@ -59,7 +55,7 @@ record Console(
     try (JsonGenerator json = factory.createGenerator(out)) {
       json.setPrettyPrinter(
           new DefaultPrettyPrinter(separators).withObjectIndenter(new DefaultIndenter("  ", "\n")));
-      content.writeTo(json);
+      Json.write(json, object);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -14,9 +14,7 @@ import picocli.CommandLine.Option;
     description =
         "Starts a broker in process unless one is named, and deletes the topics that it made.",
     footer = {"  evenkeel demo", "  evenkeel demo --bootstrap-server broker:9092"})
-final class DemoCommand implements Runnable {
-  private final Console console;
-
+final class DemoCommand extends Subcommand implements Runnable {
   @Option(
       names = "--schema-registry-url",
       paramLabel = "URL",
@@ -25,10 +23,6 @@ final class DemoCommand implements Runnable {
 
   @ArgGroup(validate = false, heading = ClusterOptions.HEADING)
   ClusterOptions cluster = new ClusterOptions();
-
-  DemoCommand(Console console) {
-    this.console = console;
-  }
 
   @Override
   public void run() {

@@ -26,6 +26,18 @@ import picocli.CommandLine.ScopeType;
     name = "evenkeel",
     header = "Spark's hash, range and hot-key partitioning for Kafka.",
     versionProvider = Evenkeel.Version.class,
+    subcommands = {
+      DemoCommand.class,
+      AnalyzeCommand.class,
+      PlanCommand.class,
+      SampleCommand.class,
+      ApplyCommand.class,
+      PlansCommand.class,
+      ExplainCommand.class,
+      AuditCommand.class,
+      ExampleCommand.class,
+      CompletionCommand.class
+    },
     synopsisSubcommandLabel = "COMMAND",
     description = "Each command has a --help with examples.",
     footer = {
@@ -106,18 +118,8 @@ public final class Evenkeel {
 
   static CommandLine commandLine(Console console) {
     Evenkeel evenkeel = new Evenkeel();
-    CommandLine line =
-        new CommandLine(evenkeel)
-            .addSubcommand(new DemoCommand(console))
-            .addSubcommand(new AnalyzeCommand(console))
-            .addSubcommand(new PlanCommand(console))
-            .addSubcommand(new SampleCommand(console))
-            .addSubcommand(new ApplyCommand(console))
-            .addSubcommand(new PlansCommand(console))
-            .addSubcommand(new ExplainCommand(console))
-            .addSubcommand(new AuditCommand(console))
-            .addSubcommand(new ExampleCommand())
-            .addSubcommand(new CompletionCommand(console));
+    CommandLine line = new CommandLine(evenkeel);
+    line.getSubcommands().values().forEach(each -> each.<Subcommand>getCommand().console = console);
     Converters.register(line);
     layOutHelp(line);
     Ansi ansi = console.terminal() == Terminal.COLOUR ? Ansi.ON : Ansi.OFF;

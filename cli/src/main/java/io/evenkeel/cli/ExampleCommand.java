@@ -39,7 +39,7 @@ import picocli.CommandLine.Parameters;
       "  evenkeel example range-repartition --input words --output sorted-words \\",
       "      --bootstrap-server broker:9092"
     })
-final class ExampleCommand implements Runnable {
+final class ExampleCommand extends Subcommand implements Runnable {
   private static final List<String> NAMES =
       List.of(
           "range-repartition",

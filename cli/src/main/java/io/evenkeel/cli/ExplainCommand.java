@@ -25,9 +25,7 @@ import picocli.CommandLine.Parameters;
       "  evenkeel explain --plan plan.json ORD ATL",
       "  evenkeel explain --plan plan.json ORD,2001-01-31T08:00 '\"Paris, TX\",'"
     })
-final class ExplainCommand implements Runnable {
-  private final Console console;
-
+final class ExplainCommand extends Subcommand implements Runnable {
   @Option(names = "--plan", required = true, paramLabel = "FILE", description = "The plan file.")
   Path file = Path.of("");
 
@@ -39,14 +37,10 @@ final class ExplainCommand implements Runnable {
               + " and 0x starts bytes in hex. Put -- before a key that starts with -.")
   List<String> rows = new ArrayList<>();
 
-  ExplainCommand(Console console) {
-    this.console = console;
-  }
-
   @Override
   public void run() {
     Router router = UserFiles.readPlan(file).router();
-    Table table = Table.aligned("lll").row("key", "partition", "why");
+    Table table = new Table("lll").row("key", "partition", "why");
     for (String row : rows) {
       List<Key> parts = KeyText.parse(router.plan().keySpec(), router.plan().subKey(), row);
       Key key = parts.get(0);

@@ -30,9 +30,7 @@ import picocli.CommandLine.Option;
       "  evenkeel plan --topic orders --partitions 16 --from plan.json --out new.json \\",
       "      --bootstrap-server broker:9092"
     })
-final class PlanCommand implements Runnable {
-  private final Console console;
-
+final class PlanCommand extends Subcommand implements Runnable {
   @Option(
       names = "--partitions",
       paramLabel = "N",
@@ -58,10 +56,6 @@ final class PlanCommand implements Runnable {
   StrategyOptions how = new StrategyOptions();
 
   @Mixin final SourceOptions from = new SourceOptions();
-
-  PlanCommand(Console console) {
-    this.console = console;
-  }
 
   @Override
   public void run() {

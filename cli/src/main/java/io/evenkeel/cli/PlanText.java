@@ -83,7 +83,7 @@ final class PlanText {
   static List<String> lines(PlanDiff diff, Weight weight) {
     List<String> lines = new ArrayList<>(List.of(summary(diff, weight)));
     if (!diff.heaviestMoves().isEmpty()) {
-      Table moves = Table.aligned("lrll").row("heaviest keys moved", "share", "from", "to");
+      Table moves = new Table("lrll").row("heaviest keys moved", "share", "from", "to");
       for (PlanDiff.Move move : diff.heaviestMoves().stream().limit(MOVES_LISTED).toList()) {
         moves.row(
             KeyText.shown(move.key()),

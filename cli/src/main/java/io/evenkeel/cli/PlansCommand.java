@@ -21,15 +21,9 @@ import picocli.CommandLine.Parameters;
     synopsisSubcommandLabel = "ACTION",
     description = "Each action has a --help with examples.",
     footer = "  evenkeel plans list --bootstrap-server broker:9092")
-final class PlansCommand {
+final class PlansCommand extends Subcommand {
   private static final String NAME_HELP = "A plan's name: the topic that it governs.";
   private static final String VERSION_HELP = "A version's number, or " + PlanHistory.PROPOSAL + ".";
-
-  private final Console console;
-
-  PlansCommand(Console console) {
-    this.console = console;
-  }
 
   @Command(
       name = "list",
@@ -45,7 +39,7 @@ final class PlansCommand {
           "There are no plans: topic %s does not exist yet.".formatted(on.cluster.planTopic()));
       return;
     }
-    Table table = Table.aligned("lllll").row("name", "version", "", "published", "plan");
+    Table table = new Table("lllll").row("name", "version", "", "published", "plan");
     try (PlanTopic plans = on.cluster.openPlans()) {
       for (String each : name == null ? plans.names() : List.of(name)) {
         PlanHistory history = PlanHistory.read(plans, each);

@@ -26,9 +26,7 @@ import picocli.CommandLine.Option;
       "  evenkeel sample --topic clicks --target clicks --by hash --hot-keys spread \\",
       "      --follow --allow-moves --bootstrap-server broker:9092"
     })
-final class SampleCommand implements Runnable {
-  private final Console console;
-
+final class SampleCommand extends Subcommand implements Runnable {
   @Mixin final Mixins.Topic topic = new Mixins.Topic();
 
   @Mixin final Mixins.Target target = new Mixins.Target();
@@ -72,10 +70,6 @@ final class SampleCommand implements Runnable {
 
   @ArgGroup(validate = false, heading = ClusterOptions.HEADING)
   ClusterOptions cluster = new ClusterOptions();
-
-  SampleCommand(Console console) {
-    this.console = console;
-  }
 
   @Override
   public void run() {

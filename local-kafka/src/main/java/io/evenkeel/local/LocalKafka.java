@@ -179,7 +179,7 @@ public final class LocalKafka implements AutoCloseable {
   private static String freeAddress() throws IOException {
     for (int triesLeft = 100; ; triesLeft--) {
       try (ServerSocket socket =
-          new ServerSocket(NEXT_PORT.getAndIncrement(), 1, InetAddress.getByName("127.0.0.1"))) {
+          new ServerSocket(NEXT_PORT.getAndIncrement(), 1, InetAddress.getLoopbackAddress())) {
         return "127.0.0.1:" + socket.getLocalPort();
       } catch (IOException taken) {
         if (triesLeft == 0) {

@@ -79,7 +79,7 @@ public final class AvroSerializer<T> implements Serializer<T> {
     }
     String text = use.schema().toString();
     SchemaId id =
-        settings.registers()
+        settings.flag(SerdeSettings.REGISTER)
             ? setup.registry().register(subject, text)
             : setup.registry().lookUp(subject, text);
     return new Format(id, avro.writer(use.schema()));

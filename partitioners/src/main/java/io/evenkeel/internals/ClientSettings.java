@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
@@ -107,13 +108,17 @@ public final class ClientSettings {
     return client("producer");
   }
 
+  /** One of the user's settings, trimmed; empty if it is absent. */
+  public Optional<String> text(String name) {
+    return Optional.ofNullable(config.get(name)).map(value -> value.toString().trim());
+  }
+
   /** How long one call to the cluster may take: {@code default.api.timeout.ms}, or 30 seconds. */
   public Duration timeout() {
     String name = AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG;
-    Object value = config.get(name);
-    return value == null
-        ? DEFAULT_TIMEOUT
-        : Duration.ofMillis((Integer) ConfigDef.parseType(name, value, ConfigDef.Type.INT));
+    return text(name)
+        .map(ms -> Duration.ofMillis((Integer) ConfigDef.parseType(name, ms, ConfigDef.Type.INT)))
+        .orElse(DEFAULT_TIMEOUT);
   }
 
   /** Names no setting, since some are secrets. */

@@ -24,7 +24,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Json {
   /** A JSON object. Unlike other maps, it gives null for a field that it lacks. */
-  public record Members(Map<String, @Nullable Object> byName) {}
+  public record Members(Map<String, @Nullable Object> byName) {
+    /** An empty object, whose members keep the order in which they are added. */
+    public Members() {
+      this(new LinkedHashMap<>());
+    }
+
+    public Members add(String name, @Nullable Object value) {
+      byName.put(name, value);
+      return this;
+    }
+  }
 
   /** A JSON number, kept as written until a column's type says how to read it. */
   public record Numeral(String text) {}
@@ -115,7 +125,7 @@ public final class Json {
     }
   }
 
-  /** A tree as text on one line. It may also hold integers. */
+  /** A tree as text on one line. It may also hold Java's numbers. */
   public static String write(@Nullable Object tree) {
     StringWriter text = new StringWriter();
     try (JsonGenerator out = FACTORY.createGenerator(text)) {
@@ -126,7 +136,7 @@ public final class Json {
     return text.toString();
   }
 
-  private static void write(JsonGenerator out, @Nullable Object tree) throws IOException {
+  public static void write(JsonGenerator out, @Nullable Object tree) throws IOException {
     if (tree instanceof Members object) {
       out.writeStartObject();
       for (Map.Entry<String, @Nullable Object> member : object.byName().entrySet()) {
@@ -155,11 +165,11 @@ public final class Json {
     }
     return switch (token) {
       case START_OBJECT -> {
-        Map<String, @Nullable Object> members = new LinkedHashMap<>();
+        Members members = new Members();
         for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
-          members.put(name, read(in, in.nextToken(), strings));
+          members.add(name, read(in, in.nextToken(), strings));
         }
-        yield new Members(members);
+        yield members;
       }
       case START_ARRAY -> {
         List<@Nullable Object> elements = new ArrayList<>();

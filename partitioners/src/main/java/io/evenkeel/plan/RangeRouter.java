@@ -34,7 +34,7 @@ final class RangeRouter extends Router {
   private static final BigInteger DECIMAL_OFFSET = BigInteger.valueOf(3).shiftLeft(127);
 
   private static final LongIndex NO_NUMBERS = new LongIndex(new long[0], List.of(0));
-  private static final BytesIndex NO_BYTES = BytesIndex.of(List.of(), List.of(0));
+  private static final BytesIndex NO_BYTES = new BytesIndex(List.of(), List.of(0));
 
   /** Cuts {@code from} up to {@code to}, which agree in the columns before this one. */
   private record Branch(int from, int to, int column) {}
@@ -177,7 +177,7 @@ final class RangeRouter extends Router {
       return new Node(type, ofNull, new LongIndex(ranks, outcomes), NO_BYTES);
     }
     List<byte[]> strings = values.stream().map(byte[].class::cast).toList();
-    return new Node(type, ofNull, NO_NUMBERS, BytesIndex.of(strings, outcomes));
+    return new Node(type, ofNull, NO_NUMBERS, new BytesIndex(strings, outcomes));
   }
 
   /** A stored value as the number or the bytes that sort as it does. */

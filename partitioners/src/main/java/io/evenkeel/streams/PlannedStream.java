@@ -7,6 +7,7 @@ import io.evenkeel.streams.internals.aggregate.Fold;
 import io.evenkeel.streams.internals.compat.DslOptions;
 import io.evenkeel.streams.internals.shuffle.Placement;
 import io.evenkeel.streams.internals.shuffle.Shuffles;
+import java.util.function.BiFunction;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.kstream.Aggregator;
@@ -227,7 +228,7 @@ public final class PlannedStream<K, V> {
       OperatorSpec<K, V> spec,
       Fold<K, V, A> fold,
       Materialized<K, A, KeyValueStore<Bytes, byte[]>> store) {
-    Aggregation<K, V, A> aggregation = new Aggregation<>(spec, fold, null);
+    Aggregation<K, V, A> aggregation = new Aggregation<>(spec, fold);
     PlannedStream<K, A> partials = partials(aggregation);
     return new PlannedTable<>(
         aggregation.merge(partials.stream, store), partials.placement, fold.serde());
@@ -238,7 +239,7 @@ public final class PlannedStream<K, V> {
       Fold<K, V, A> fold,
       TimeWindows windows,
       Materialized<K, A, WindowStore<Bytes, byte[]>> store) {
-    Aggregation<K, V, A> aggregation = new Aggregation<>(spec, fold, windows);
+    Aggregation<K, V, A> aggregation = new Aggregation<>(spec, fold).windowedBy(windows);
     PlannedStream<K, A> partials = partials(aggregation);
     Serde<Windowed<K>> keys =
         new WindowedSerdes.TimeWindowedSerde<>(placement.keys(), windows.size());
@@ -258,7 +259,9 @@ public final class PlannedStream<K, V> {
   }
 
   private <O, R> PlannedStream<K, R> join(
-      PlannedStream<K, O> other, StreamJoined<K, V, O> joined, StreamJoin<K, V, O, R> join) {
+      PlannedStream<K, O> other,
+      StreamJoined<K, V, O> joined,
+      BiFunction<KStream<K, V>, KStream<K, O>, KStream<K, R>> join) {
     DslOptions.Sides<K, V, O> sides = DslOptions.of(joined);
     Placement<K> target = other.plan().keepsKeysWhole() ? other.placement : wholePlacement();
     OperatorSpec<K, V> leftSpec = sides.left().part("left");
@@ -289,9 +292,5 @@ public final class PlannedStream<K, V> {
               + " needs all records of a key on one partition, but this plan may split them. Use"
               + " a plan that keeps keys whole, or reduceByKey, which merges them.");
     }
-  }
-
-  private interface StreamJoin<K, V, O, R> {
-    KStream<K, R> apply(KStream<K, V> left, KStream<K, O> right);
   }
 }

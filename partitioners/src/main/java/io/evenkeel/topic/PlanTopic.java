@@ -13,7 +13,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.SortedSet;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -55,11 +54,7 @@ public final class PlanTopic implements AutoCloseable {
    *     connection and security are used
    */
   public static PlanTopic open(Map<?, ?> config) {
-    Object topic =
-        config instanceof Properties properties
-            ? properties.getProperty(TOPIC_CONFIG)
-            : config.get(TOPIC_CONFIG);
-    return open(config, topic == null ? DEFAULT_TOPIC : topic.toString().trim());
+    return open(config, ClientSettings.from(config).text(TOPIC_CONFIG).orElse(DEFAULT_TOPIC));
   }
 
   /** As {@link #open(Map)}, with the topic named here. */

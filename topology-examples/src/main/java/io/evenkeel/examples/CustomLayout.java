@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Places records by a column that they do not have: the domain of an e-mail address. */
 public final class CustomLayout {
-
   private CustomLayout() {}
 
   /** Copies records keyed by e-mail address to that many partitions of the output. */

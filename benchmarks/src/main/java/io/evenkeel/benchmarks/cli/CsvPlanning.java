@@ -1,7 +1,7 @@
 package io.evenkeel.benchmarks.cli;
 
-import io.evenkeel.benchmarks.Better;
 import io.evenkeel.benchmarks.Report;
+import io.evenkeel.benchmarks.Setups;
 import io.evenkeel.benchmarks.Suite;
 import io.evenkeel.key.KeySpec;
 import java.io.IOException;
@@ -35,10 +35,7 @@ public final class CsvPlanning implements Suite {
     Path file = Files.createTempFile("evenkeel-", ".csv");
     SparkSession spark =
         SparkSession.builder()
-            .master("local[*]")
-            .config("spark.ui.enabled", false)
-            .config("spark.driver.host", "127.0.0.1")
-            .config("spark.driver.bindAddress", "127.0.0.1")
+            .config(Setups.spark("local[*]"))
             .config("spark.sql.adaptive.enabled", false)
             .config("spark.sql.session.timeZone", "UTC")
             .getOrCreate();
@@ -60,14 +57,8 @@ public final class CsvPlanning implements Suite {
         };
         double[] seconds =
             Timing.medians(2, 3, () -> Timing.evenkeel(ROWS, plan), () -> sample(spark, file, key));
-        report.ratio(
-            "plan, 3 million CSV rows, " + key,
-            "Spark's sampling",
-            "s",
-            seconds[0],
-            seconds[1],
-            Better.LOWER,
-            2);
+        report.times(
+            "plan, 3 million CSV rows, " + key, "Spark's sampling", "s", seconds[0], seconds[1], 2);
       }
     } finally {
       spark.stop();

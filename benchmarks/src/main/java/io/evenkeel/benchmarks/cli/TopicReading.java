@@ -2,8 +2,8 @@ package io.evenkeel.benchmarks.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.evenkeel.benchmarks.Better;
 import io.evenkeel.benchmarks.Report;
+import io.evenkeel.benchmarks.Setups;
 import io.evenkeel.benchmarks.Suite;
 import io.evenkeel.local.LocalKafka;
 import io.evenkeel.local.Topics;
@@ -18,18 +18,16 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /**
  * The whole of {@code evenkeel analyze} and {@code audit} beside a consumer that only polls. All
  * run in a JVM of their own with a 256 MB heap and the launcher's collector.
  */
 public final class TopicReading implements Suite {
+  private static final String PEER = "a bare consumer";
   private static final int PARTITIONS = 12;
   private static final int VALUE_BYTES = 100;
   private static final int SMALL = 3_000_000;
@@ -81,38 +79,22 @@ public final class TopicReading implements Suite {
     }
     Topics.of(kafka).delete(topic);
     double[] seconds = output.lines().mapToDouble(Double::parseDouble).toArray();
-    double millions = records / 1e6;
-    report.ratio(
+    double[] rates = Arrays.stream(seconds).map(each -> records / 1e6 / each).toArray();
+    String what =
         "analyze in 256 MB, %d million records of %d bytes, %s"
-            .formatted(records / 1_000_000, VALUE_BYTES, keys),
-        "a bare consumer",
-        "M records/s",
-        millions / seconds[0],
-        millions / seconds[1],
-        Better.HIGHER,
-        0.8);
-    report.ratio(
-        "audit in 256 MB, the same",
-        "a bare consumer",
-        "M records/s",
-        millions / seconds[2],
-        millions / seconds[1],
-        Better.HIGHER,
-        0.8);
+            .formatted(records / 1_000_000, VALUE_BYTES, keys);
+    report.rates(what, PEER, "M records/s", rates[0], rates[1], 0.8);
+    report.rates("audit in 256 MB, the same", PEER, "M records/s", rates[2], rates[1], 0.8);
     return seconds[0];
   }
 
   private static void fill(
       LocalKafka kafka, String topic, Function<Random, String> key, int records) {
-    Map<String, Object> config = kafka.clientConfig();
-    config.put("batch.size", 256 << 10);
     Random random = new Random(1);
     byte[] value = new byte[VALUE_BYTES];
-    try (Producer<byte[], byte[]> producer =
-        new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer())) {
+    try (var producer = Setups.producer(kafka, Map.of("batch.size", 256 << 10))) {
       for (int i = 0; i < records; i++) {
-        var unused =
-            producer.send(new ProducerRecord<>(topic, key.apply(random).getBytes(UTF_8), value));
+        var unused = producer.send(new ProducerRecord<>(topic, key.apply(random), value));
       }
     }
   }

@@ -1,13 +1,16 @@
 package io.evenkeel.benchmarks.operators;
 
+import static java.util.Objects.requireNonNull;
 import static org.apache.kafka.common.GroupState.STABLE;
 import static org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
 
+import io.evenkeel.benchmarks.Report;
 import io.evenkeel.local.LocalKafka;
 import io.evenkeel.local.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -104,26 +107,38 @@ public final class Race {
     }
   }
 
+  /** Reports the median rates of three runs in turn, after one that warms up. */
+  public void compare(
+      Report report,
+      String what,
+      String peer,
+      String topic,
+      int records,
+      Entrant plain,
+      Entrant ours)
+      throws IOException {
+    double[][] rates = new double[2][4];
+    for (int round = 0; round < 4; round++) {
+      rates[0][round] = records / 1e3 / seconds(topic, records, Map.of(), plain);
+      rates[1][round] = records / 1e3 / seconds(topic, records, Map.of(), ours);
+    }
+    Arrays.stream(rates).forEach(rounds -> Arrays.sort(rounds, 1, 4));
+    report.rates(what, peer, "k records/s", rates[1][2], rates[0][2], 0.9);
+  }
+
   private void awaitSettled(Properties config, CompletableFuture<?> failure) {
     String group = config.getProperty("application.id");
     int threads = Integer.parseInt(String.valueOf(config.get("num.stream.threads")));
     try (Admin admin = Admin.create(kafka.clientConfig())) {
       for (int stableChecks = 0; stableChecks < 5 && !failure.isDone(); ) {
         LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
-        boolean stable =
-            admin
-                .describeConsumerGroups(List.of(group))
-                .all()
-                .toCompletionStage()
-                .thenApply(
-                    groups ->
-                        groups.values().stream()
-                            .allMatch(
-                                g -> g.groupState() == STABLE && g.members().size() == threads))
-                .exceptionally(notThereYet -> false)
-                .toCompletableFuture()
-                .join();
-        stableChecks = stable ? stableChecks + 1 : 0;
+        var described = admin.describeConsumerGroups(List.of(group)).describedGroups().get(group);
+        var stable =
+            requireNonNull(described)
+                .thenApply(g -> g.groupState() == STABLE && g.members().size() == threads);
+        boolean settled =
+            stable.toCompletionStage().toCompletableFuture().exceptionally(absent -> false).join();
+        stableChecks = settled ? stableChecks + 1 : 0;
       }
     }
   }

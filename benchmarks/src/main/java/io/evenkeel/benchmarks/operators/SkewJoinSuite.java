@@ -1,15 +1,12 @@
 package io.evenkeel.benchmarks.operators;
 
 import static io.evenkeel.benchmarks.operators.Race.STRINGS;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.evenkeel.benchmarks.Better;
 import io.evenkeel.benchmarks.Report;
+import io.evenkeel.benchmarks.Setups;
 import io.evenkeel.benchmarks.Suite;
-import io.evenkeel.key.Key;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.sample.HotKeys;
-import io.evenkeel.sample.KeySummary;
 import io.evenkeel.sample.Strategy;
 import io.evenkeel.streams.Evenkeel;
 import java.io.IOException;
@@ -39,10 +36,7 @@ public final class SkewJoinSuite implements Suite {
         Stream.generate(() -> "key" + (random.nextDouble() < 0.4 ? 0 : random.nextInt(KEYS)))
             .limit(RECORDS)
             .toList();
-    Strategy strategy = Strategy.hash(PARTITIONS).withHotKeys(HotKeys.SPREAD);
-    KeySummary summary = strategy.newSummary();
-    keys.forEach(key -> summary.add(Key.of(strategy.keySpec(), key.getBytes(UTF_8)), 1));
-    Plan plan = strategy.plan(summary);
+    Plan plan = Setups.plan(Strategy.hash(PARTITIONS).withHotKeys(HotKeys.SPREAD), keys);
 
     Race race = new Race();
     String table = race.load(PARTITIONS, KEYS, i -> KeyValue.pair("key" + i, "row" + i));
@@ -56,7 +50,7 @@ public final class SkewJoinSuite implements Suite {
     double theirs = race.seconds(input, RECORDS, SETTINGS, entrant(plain, table, 1_000_000));
     double ours = race.seconds(input, RECORDS, SETTINGS, entrant(skew, table, 1_000_000));
     String what = "join with 40% on one key, 16 partitions and threads, 1 ms per record";
-    report.ratio(what, "plain join", "s", ours, theirs, Better.LOWER, 5);
+    report.times(what, "plain join", "s", ours, theirs, 5);
   }
 
   private static Race.Entrant entrant(Join join, String table, long waitNanos) {

@@ -2,7 +2,6 @@ package io.evenkeel.benchmarks.operators;
 
 import static io.evenkeel.benchmarks.operators.Race.STRINGS;
 
-import io.evenkeel.benchmarks.Better;
 import io.evenkeel.benchmarks.Report;
 import io.evenkeel.streams.Evenkeel;
 import java.io.IOException;
@@ -48,7 +47,7 @@ record Sums(
       throws IOException {
     double theirs = total / 1e3 / race.seconds(topic, total, settings, plain());
     double ours = total / 1e3 / race.seconds(topic, total, settings, ours());
-    report.ratio(what, "groupByKey, reduce", "k records/s", ours, theirs, Better.HIGHER, target);
+    report.rates(what, "groupByKey, reduce", "k records/s", ours, theirs, target);
   }
 
   private Race.Entrant plain() {

@@ -1,19 +1,20 @@
 package io.evenkeel.benchmarks.producer;
 
-import io.evenkeel.benchmarks.Better;
 import io.evenkeel.benchmarks.Report;
+import io.evenkeel.benchmarks.Setups;
 import io.evenkeel.benchmarks.Suite;
 import io.evenkeel.local.LocalKafka;
 import io.evenkeel.local.Topics;
 import io.evenkeel.sample.HotKeys;
 import io.evenkeel.sample.Strategy;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Random;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
@@ -55,12 +56,12 @@ public final class HotKeyDrain implements Suite {
       Result plain = drain(kafka, topic -> Map.of());
       Result spread = drain(kafka, planned(kafka, HotKeys.SPREAD));
       Result isolate = drain(kafka, planned(kafka, HotKeys.ISOLATE));
-      report.ratio(
+      report.times(
           "draining 40% on one key, spread: time to finish",
-          PEER, "ms", spread.lastMs(), plain.lastMs(), Better.LOWER, 5);
-      report.ratio(
+          PEER, "ms", spread.lastMs(), plain.lastMs(), 5);
+      report.times(
           "draining 40% on one key, isolated: other keys' p99 delay",
-          PEER, "ms", isolate.othersP99Ms(), plain.othersP99Ms(), Better.LOWER, 7);
+          PEER, "ms", isolate.othersP99Ms(), plain.othersP99Ms(), 7);
     }
   }
 
@@ -84,11 +85,8 @@ public final class HotKeyDrain implements Suite {
     Group group = new Group(kafka, topic);
     ExecutorService threads = Executors.newCachedThreadPool();
     try {
-      List<Future<?>> members = new ArrayList<>();
-      for (int i = 0; i < PARTITIONS; i++) {
-        members.add(threads.submit(group::member));
-      }
-      for (Future<?> member : members) {
+      Callable<Object> consume = Executors.callable(group::member);
+      for (Future<?> member : threads.invokeAll(Collections.nCopies(PARTITIONS, consume))) {
         member.get();
       }
     } finally {

@@ -2,8 +2,8 @@ package io.evenkeel.benchmarks.producer;
 
 import static java.util.Objects.requireNonNull;
 
-import io.evenkeel.benchmarks.Better;
 import io.evenkeel.benchmarks.Report;
+import io.evenkeel.benchmarks.Setups;
 import io.evenkeel.benchmarks.Suite;
 import io.evenkeel.local.LocalKafka;
 import io.evenkeel.local.Topics;
@@ -11,7 +11,6 @@ import io.evenkeel.producer.SparkHashPartitioner;
 import io.evenkeel.sample.HotKeys;
 import io.evenkeel.sample.Strategy;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -103,44 +102,43 @@ public final class ProducerThroughput implements Suite {
   private static void compare(
       Report report,
       String what,
-      Map<Contender, double[]> rates,
+      Map<Contender, Double> seconds,
       Contender ours,
       Contender peer,
       double target) {
-    report.ratio(
+    report.rates(
         "producer, " + ours.name() + ", " + what,
         peer.name(),
         "k records/s",
-        overall(requireNonNull(rates.get(ours))),
-        overall(requireNonNull(rates.get(peer))),
-        Better.HIGHER,
+        ROUNDS * RECORDS / 1e3 / requireNonNull(seconds.get(ours)),
+        ROUNDS * RECORDS / 1e3 / requireNonNull(seconds.get(peer)),
         target);
   }
 
-  /** Each contender's rate in each round. */
-  private static Map<Contender, double[]> race(
+  /** Each contender's seconds over all rounds. */
+  private static Map<Contender, Double> race(
       List<Contender> contenders,
       List<? extends @Nullable String> keys,
       int senders,
       ExecutorService threads,
       Topics topics)
       throws Exception {
-    Map<Contender, double[]> rates = new HashMap<>();
+    Map<Contender, Double> seconds = new HashMap<>();
     List<Contender> order = new ArrayList<>(contenders);
     Random random = new Random(senders);
     long before = stored(contenders, topics);
     for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
       Collections.shuffle(order, random);
       for (Contender contender : order) {
-        rates.computeIfAbsent(contender, c -> new double[ROUNDS])[Math.max(0, round)] =
-            thousandsPerSecond(contender, keys, senders, threads);
+        double taken = secondsToSend(contender, keys, senders, threads);
+        seconds.merge(contender, round < 0 ? 0 : taken, Double::sum);
       }
     }
     long sent = (long) contenders.size() * (WARM_UP_ROUNDS + ROUNDS) * RECORDS;
     if (stored(contenders, topics) - before != sent) {
       throw new IllegalStateException("The broker did not store all " + sent + " records.");
     }
-    return rates;
+    return seconds;
   }
 
   private static long stored(List<Contender> contenders, Topics topics) {
@@ -150,7 +148,7 @@ public final class ProducerThroughput implements Suite {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // What the broker stored is counted at the end.
-  private static double thousandsPerSecond(
+  private static double secondsToSend(
       Contender contender,
       List<? extends @Nullable String> keys,
       int senders,
@@ -172,7 +170,7 @@ public final class ProducerThroughput implements Suite {
       share.get();
     }
     contender.producer().flush();
-    return RECORDS * 1e6 / (double) (System.nanoTime() - start);
+    return (System.nanoTime() - start) / 1e9;
   }
 
   private static Contender contender(
@@ -187,10 +185,5 @@ public final class ProducerThroughput implements Suite {
         .doubles(RECORDS)
         .mapToObj(u -> "user-" + (long) Math.pow(1_000_000, u))
         .toList();
-  }
-
-  /** The rate over all rounds, which are of equal size. */
-  private static double overall(double[] rates) {
-    return rates.length / Arrays.stream(rates).map(rate -> 1 / rate).sum();
   }
 }

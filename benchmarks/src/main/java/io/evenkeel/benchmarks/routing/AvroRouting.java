@@ -3,7 +3,6 @@ package io.evenkeel.benchmarks.routing;
 import static java.util.Objects.requireNonNull;
 
 import io.evenkeel.avro.AvroSerde;
-import io.evenkeel.benchmarks.Better;
 import io.evenkeel.benchmarks.Report;
 import io.evenkeel.benchmarks.Suite;
 import io.evenkeel.hash.KeyHash;
@@ -69,8 +68,7 @@ public final class AvroRouting implements Suite {
       double[] times = Loops.time(loops);
       for (int i = 0; i < pairs.size(); i++) {
         Pair pair = pairs.get(i);
-        report.ratio(
-            pair.what(), pair.peer(), "ns", times[2 * i], times[2 * i + 1], Better.LOWER, 0);
+        report.times(pair.what(), pair.peer(), "ns", times[2 * i], times[2 * i + 1], 0);
       }
     }
   }

@@ -2,14 +2,11 @@ package io.evenkeel.benchmarks.routing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.evenkeel.cli.source.BundledFiles;
 import io.evenkeel.key.KeySpec;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.Random;
 import java.util.UUID;
 import java.util.function.Function;
@@ -84,17 +81,13 @@ final class Keys {
 
   /** Each key is a string of its own, as it would be if it had just arrived. */
   private static Supplier<String> asOftenAsCounted(String resource, Random random) {
-    try (InputStream in = Objects.requireNonNull(Keys.class.getResourceAsStream(resource))) {
-      List<String[]> rows =
-          new String(in.readAllBytes(), UTF_8).lines().skip(1).map(l -> l.split(",", -1)).toList();
-      long[] ends = rows.stream().mapToLong(row -> Long.parseLong(row[1])).toArray();
-      Arrays.parallelPrefix(ends, Long::sum);
-      return () -> {
-        int found = Arrays.binarySearch(ends, 1 + random.nextLong(ends[ends.length - 1]));
-        return String.valueOf(rows.get(found < 0 ? ~found : found)[0].toCharArray());
-      };
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    List<String[]> rows =
+        BundledFiles.text(Keys.class, resource).lines().skip(1).map(l -> l.split(",", -1)).toList();
+    long[] ends = rows.stream().mapToLong(row -> Long.parseLong(row[1])).toArray();
+    Arrays.parallelPrefix(ends, Long::sum);
+    return () -> {
+      int found = Arrays.binarySearch(ends, 1 + random.nextLong(ends[ends.length - 1]));
+      return String.valueOf(rows.get(found < 0 ? ~found : found)[0].toCharArray());
+    };
   }
 }

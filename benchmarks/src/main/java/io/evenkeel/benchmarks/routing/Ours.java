@@ -1,14 +1,12 @@
 package io.evenkeel.benchmarks.routing;
 
+import io.evenkeel.benchmarks.Setups;
 import io.evenkeel.hash.KeyHash;
 import io.evenkeel.hash.internals.Hashes;
 import io.evenkeel.key.DataType;
-import io.evenkeel.key.Decoding;
-import io.evenkeel.key.KeyReader;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.Router;
 import io.evenkeel.producer.PlanPartitioner;
-import io.evenkeel.sample.KeySummary;
 import io.evenkeel.sample.Strategy;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,11 +30,7 @@ final class Ours implements AutoCloseable {
   private final List<Partitioner> opened = new ArrayList<>();
 
   static Plan rangePlan(Keys keys, int partitions) {
-    Strategy strategy = Strategy.range(partitions).withKey(keys.spec);
-    KeyReader reader = KeyReader.of(keys.spec, Decoding.NONE);
-    KeySummary summary = strategy.newSummary();
-    keys.sampled.forEach(key -> summary.add(reader.read(TOPIC, key, null, null, null), 1));
-    return strategy.plan(summary);
+    return Setups.plan(Strategy.range(partitions).withKey(keys.spec), keys.sampled);
   }
 
   static IntSupplier router(Router router, Object[] keys, byte[][] bytes) {

@@ -3,6 +3,7 @@ package io.evenkeel.benchmarks.routing;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
+import io.evenkeel.benchmarks.Setups;
 import io.evenkeel.benchmarks.routing.Keys.Departure;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -10,7 +11,6 @@ import java.util.List;
 import java.util.function.IntSupplier;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.spark.RangePartitioner;
-import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
@@ -36,14 +36,7 @@ final class Peers implements AutoCloseable {
   private static final int SQL_SEED = 42;
   private static final int RDD_SAMPLES = 20;
 
-  private final JavaSparkContext spark =
-      new JavaSparkContext(
-          new SparkConf()
-              .setMaster("local[1]")
-              .setAppName("peers")
-              .set("spark.ui.enabled", "false")
-              .set("spark.driver.host", "127.0.0.1")
-              .set("spark.driver.bindAddress", "127.0.0.1"));
+  private final JavaSparkContext spark = new JavaSparkContext(Setups.spark("local[1]"));
 
   /**
    * {@code RangePartitioner.getPartition}; for two columns, with Spark SQL's generated ordering.

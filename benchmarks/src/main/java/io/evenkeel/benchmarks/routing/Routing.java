@@ -1,7 +1,6 @@
 package io.evenkeel.benchmarks.routing;
 
 import com.sun.management.ThreadMXBean;
-import io.evenkeel.benchmarks.Better;
 import io.evenkeel.benchmarks.Report;
 import io.evenkeel.benchmarks.Suite;
 import io.evenkeel.benchmarks.routing.Keys.Departure;
@@ -59,7 +58,7 @@ public final class Routing implements Suite {
       for (Row row : rows) {
         double time = times[loops.indexOf(row.ours)];
         double peer = times[loops.indexOf(row.theirs)];
-        report.ratio(row.what, row.peer, "ns", time, peer, Better.LOWER, row.target);
+        report.times(row.what, row.peer, "ns", time, peer, row.target);
       }
       report.atMost("allocation per record, scalar keys, plug-in", "bytes", allocation(), 0);
     }

@@ -1,7 +1,9 @@
 package io.evenkeel.benchmarks.sampling;
 
 import io.evenkeel.benchmarks.Report;
+import io.evenkeel.benchmarks.Setups;
 import io.evenkeel.benchmarks.Suite;
+import io.evenkeel.internals.Skew;
 import io.evenkeel.local.LocalKafka;
 import io.evenkeel.local.Topics;
 import io.evenkeel.producer.PlanPartitioner;
@@ -13,10 +15,8 @@ import io.evenkeel.topic.PlanTopic;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Random;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.serialization.StringSerializer;
 
 /** One key jumps to 40% of a topic's traffic, under a follower with default settings. */
 public final class FollowRecovery implements Suite {
@@ -38,12 +38,10 @@ public final class FollowRecovery implements Suite {
             .withMoves(Moves.ALLOW);
     Thread follower = new Thread(() -> sampler.follow(kafka.clientConfig(), topic));
     follower.start();
-    Map<String, Object> config = kafka.clientConfig();
-    config.put("partitioner.class", PlanPartitioner.class);
-    config.put("evenkeel.topics", topic);
-    try (PlanTopic plans = PlanTopic.open(config);
-        Producer<String, String> producer =
-            new KafkaProducer<>(config, new StringSerializer(), new StringSerializer())) {
+    Map<String, Object> following =
+        Map.of("partitioner.class", PlanPartitioner.class, "evenkeel.topics", topic);
+    try (PlanTopic plans = PlanTopic.open(kafka.clientConfig());
+        Producer<String, byte[]> producer = Setups.producer(kafka, following)) {
       for (int reading = 0; reading < 6; reading++) {
         readSkew(producer, 0);
       }
@@ -71,20 +69,19 @@ public final class FollowRecovery implements Suite {
 
   /** Sends at a steady rate for a while, and returns the skew of what the broker got. */
   @SuppressWarnings("FutureReturnValueIgnored") // Only what arrives is measured.
-  private double readSkew(Producer<String, String> producer, double hotShare)
+  private double readSkew(Producer<String, byte[]> producer, double hotShare)
       throws InterruptedException {
     long[] before = topics.endOffsets(topic);
     for (int tenth = 0; tenth < 10 * SECONDS_PER_READING; tenth++) {
       for (int i = 0; i < PER_SECOND / 10; i++) {
         String key = random.nextDouble() < hotShare ? "hot" : "user-" + random.nextInt(100_000);
-        producer.send(new ProducerRecord<>(topic, key, "click"));
+        producer.send(new ProducerRecord<>(topic, key, new byte[5]));
       }
       Thread.sleep(100);
     }
     producer.flush();
     long[] added = topics.endOffsets(topic);
     Arrays.setAll(added, partition -> added[partition] - before[partition]);
-    return (double) Arrays.stream(added).max().orElseThrow()
-        / Arrays.stream(added).average().orElseThrow();
+    return Skew.of(added);
   }
 }

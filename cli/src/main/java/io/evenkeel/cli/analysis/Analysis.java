@@ -8,44 +8,23 @@ import io.evenkeel.sample.Weight;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that the reports show. */
-public final class Analysis {
-  final String source;
-  final KeySummary keys;
-
-  /** By records and then, where sizes are known, by bytes. */
-  final List<Measure> measures;
-
-  /** The measure that plans balance and that the verdict goes by. */
-  final Measure weighed;
-
-  /** The hash that plans start from comes first. */
-  final List<Outlook> outlooks;
-
-  final @Nullable Growth growth;
-  final Verdict verdict;
-
-  private final @Nullable String predictedFor;
-
-  /** {@code predictedFor} names the hash that the loads are for; null if they were measured. */
-  Analysis(
-      String source,
-      KeySummary keys,
-      @Nullable String predictedFor,
-      List<Measure> measures,
-      Measure weighed,
-      List<Outlook> outlooks,
-      @Nullable Growth growth,
-      NextCommands next) {
-    this.source = source;
-    this.keys = keys;
-    this.predictedFor = predictedFor;
-    this.measures = measures;
-    this.weighed = weighed;
-    this.outlooks = outlooks;
-    this.growth = growth;
-    this.verdict = new Diagnosis(keys, weighed, outlooks, growth, next).verdict();
-  }
+/**
+ * Everything that the reports show.
+ *
+ * @param predictedFor the hash that the loads are for; null if they were measured
+ * @param measures by records and then, where sizes are known, by bytes
+ * @param weighed the measure that plans balance and that the verdict goes by
+ * @param outlooks the hash that plans start from comes first
+ */
+public record Analysis(
+    String source,
+    KeySummary keys,
+    @Nullable String predictedFor,
+    List<Measure> measures,
+    Measure weighed,
+    List<Outlook> outlooks,
+    @Nullable Growth growth,
+    Verdict verdict) {
 
   /** The skew by this weight or, given none, the worse of the two. */
   public double skew(@Nullable Weight weight) {

@@ -7,6 +7,7 @@ import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Base;
 import io.evenkeel.plan.Plan;
+import io.evenkeel.sample.Growth;
 import io.evenkeel.sample.HotKeys;
 import io.evenkeel.sample.KeySummary;
 import io.evenkeel.sample.Strategy;
@@ -97,16 +98,11 @@ public final class Analyzer implements KeySource.Tap {
       }
       outlooks.addAll(plans(keys, measures, weighed.weight));
     }
-    boolean grows = source.isInTimeOrder() && keys.growth().isPresent();
+    Growth growth = source.isInTimeOrder() ? keys.growth().orElse(null) : null;
+    Verdict verdict = new Diagnosis(keys, weighed, outlooks, growth, next).verdict();
+    String predictedFor = placed == null ? plainHash.name() : null;
     return new Analysis(
-        source.name(),
-        keys,
-        placed == null ? plainHash.name() : null,
-        measures,
-        weighed,
-        outlooks,
-        grows ? keys.growth().get() : null,
-        next);
+        source.name(), keys, predictedFor, measures, weighed, outlooks, growth, verdict);
   }
 
   private List<Outlook> plans(KeySummary keys, List<Measure> measures, Weight weight) {

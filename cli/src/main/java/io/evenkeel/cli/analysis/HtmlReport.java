@@ -1,15 +1,10 @@
 package io.evenkeel.cli.analysis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
+import io.evenkeel.cli.source.BundledFiles;
 import io.evenkeel.cli.source.KeyText;
 import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.internals.Skew;
 import io.evenkeel.sample.HeavyKey;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Locale;
 
@@ -24,15 +19,11 @@ public final class HtmlReport {
   private final Analysis analysis;
   private final StringBuilder page = new StringBuilder();
 
-  private HtmlReport(Analysis analysis) {
+  public HtmlReport(Analysis analysis) {
     this.analysis = analysis;
   }
 
-  public static String page(Analysis analysis) {
-    return new HtmlReport(analysis).build();
-  }
-
-  private String build() {
+  public String page() {
     add(
         """
         <!doctype html>
@@ -41,14 +32,14 @@ public final class HtmlReport {
         <meta name="viewport" content="width=device-width, initial-scale=1">
         <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
         <title>%s: Evenkeel analysis</title>""",
-        analysis.source);
-    page.append("<style>\n").append(styleSheet()).append("</style>\n");
-    add("<h1>%s</h1><p class=soft>%s</p>", analysis.source, analysis.size());
+        analysis.source());
+    page.append("<style>\n" + BundledFiles.text(HtmlReport.class, "page.css") + "</style>\n");
+    add("<h1>%s</h1><p class=soft>%s</p>", analysis.source(), analysis.size());
     verdict();
     if (analysis.records().total > 0) {
       add("<div class=pair>");
-      analysis.measures.forEach(this::partitions);
-      analysis.measures.forEach(this::keys);
+      analysis.measures().forEach(this::partitions);
+      analysis.measures().forEach(this::keys);
       add("</div>");
       strategies();
     }
@@ -56,7 +47,7 @@ public final class HtmlReport {
   }
 
   private void verdict() {
-    Verdict verdict = analysis.verdict;
+    Verdict verdict = analysis.verdict();
     add(
         "<section class='verdict %s'><h2>%s</h2>",
         verdict.isFine() ? "even" : "", verdict.cause().headline);
@@ -134,20 +125,21 @@ public final class HtmlReport {
   }
 
   private void strategies() {
-    Measure weighed = analysis.weighed;
-    double worst = analysis.outlooks.stream().mapToDouble(o -> o.skew(weighed)).max().orElse(1);
+    Measure weighed = analysis.weighed();
+    double worst = analysis.outlooks().stream().mapToDouble(o -> o.skew(weighed)).max().orElse(1);
     add("<section><h2>Skew with each strategy</h2>");
     add(
         "<p class=soft>Skew is the fullest partition over the mean. Plans balance %s.</p>",
         weighed.name());
     add("<table><tr><th>strategy<th>");
-    analysis.measures.forEach(measure -> add("<th class=figure>%s", measure.name()));
+    analysis.measures().forEach(measure -> add("<th class=figure>%s", measure.name()));
     add("<th>gives up");
-    for (Outlook outlook : analysis.outlooks) {
+    for (Outlook outlook : analysis.outlooks()) {
       add("<tr><td>%s", outlook.name());
       gauge(outlook.skew(weighed) / worst, outlook.skew(weighed) > Skew.EVEN);
-      analysis.measures.forEach(
-          measure -> add("<td class=figure>%s", Text.ratio(outlook.skew(measure))));
+      analysis
+          .measures()
+          .forEach(measure -> add("<td class=figure>%s", Text.ratio(outlook.skew(measure))));
       add("<td>%s", outlook.givesUp());
     }
     add("</table></section>");
@@ -176,13 +168,5 @@ public final class HtmlReport {
         .replace(">", "&gt;")
         .replace("\"", "&quot;")
         .replace("'", "&#39;");
-  }
-
-  private static String styleSheet() {
-    try (InputStream in = requireNonNull(HtmlReport.class.getResourceAsStream("page.css"))) {
-      return new String(in.readAllBytes(), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

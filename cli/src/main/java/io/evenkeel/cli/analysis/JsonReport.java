@@ -1,66 +1,60 @@
 package io.evenkeel.cli.analysis;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import io.evenkeel.cli.source.KeyText;
+import io.evenkeel.internals.Json.Members;
 import io.evenkeel.sample.HeavyKey;
 import io.evenkeel.sample.Weight;
-import java.io.IOException;
+import java.util.Arrays;
 
 /** An analysis for scripts. */
 public final class JsonReport {
   private JsonReport() {}
 
-  public static void write(Analysis analysis, JsonGenerator json) throws IOException {
-    json.writeStartObject();
-    json.writeStringField("source", analysis.source);
-    json.writeStringField("key", analysis.keys.spec().toString());
-    json.writeNumberField("partitions", analysis.partitions());
-    json.writeBooleanField("measured", analysis.isMeasured());
-    json.writeNumberField("keylessRecords", analysis.keys.keyless(Weight.RECORDS));
-    json.writeStringField("weigh", analysis.weighed.name());
-    for (Measure measure : analysis.measures) {
-      json.writeFieldName(measure.name());
-      write(measure, json);
-    }
-    json.writeArrayFieldStart("strategies");
-    for (Outlook outlook : analysis.outlooks) {
-      json.writeStartObject();
-      json.writeStringField("name", outlook.id());
-      json.writeObjectFieldStart("skew");
-      for (Measure measure : analysis.measures) {
-        json.writeNumberField(measure.name(), outlook.skew(measure));
-      }
-      json.writeEndObject();
-      json.writeStringField("givesUp", outlook.givesUp());
-      json.writeEndObject();
-    }
-    json.writeEndArray();
-    json.writeBooleanField("growingKey", analysis.growth != null);
-    json.writeObjectFieldStart("verdict");
-    json.writeStringField("cause", analysis.verdict.cause().id());
-    json.writeStringField("message", String.join(" ", analysis.verdict.paragraphs()));
-    json.writeStringField("next", analysis.verdict.next());
-    json.writeEndObject();
-    json.writeEndObject();
+  public static Members of(Analysis analysis) {
+    Members json =
+        new Members()
+            .add("source", analysis.source())
+            .add("key", analysis.keys().spec().toString())
+            .add("partitions", analysis.partitions())
+            .add("measured", analysis.isMeasured())
+            .add("keylessRecords", analysis.keys().keyless(Weight.RECORDS))
+            .add("weigh", analysis.weighed().name());
+    analysis.measures().forEach(measure -> json.add(measure.name(), of(measure)));
+    return json.add("strategies", analysis.outlooks().stream().map(o -> of(o, analysis)).toList())
+        .add("growingKey", analysis.growth() != null)
+        .add("verdict", of(analysis.verdict()));
   }
 
-  private static void write(Measure measure, JsonGenerator json) throws IOException {
-    json.writeStartObject();
-    json.writeNumberField("total", measure.total);
-    json.writeNumberField("skew", measure.skew());
-    json.writeNumberField("floor", measure.floor());
-    json.writeFieldName("perPartition");
-    json.writeArray(measure.loads, 0, measure.loads.length);
-    json.writeArrayFieldStart("heaviestKeys");
-    for (HeavyKey heavy : measure.heaviest) {
-      json.writeStartObject();
-      json.writeStringField("key", KeyText.row(heavy.key()));
-      json.writeNumberField("share", measure.share(Measure.estimate(heavy)));
-      json.writeNumberField("atLeast", heavy.atLeast());
-      json.writeNumberField("atMost", heavy.atMost());
-      json.writeEndObject();
-    }
-    json.writeEndArray();
-    json.writeEndObject();
+  private static Members of(Outlook outlook, Analysis analysis) {
+    Members skew = new Members();
+    analysis.measures().forEach(measure -> skew.add(measure.name(), outlook.skew(measure)));
+    return new Members()
+        .add("name", outlook.id())
+        .add("skew", skew)
+        .add("givesUp", outlook.givesUp());
+  }
+
+  private static Members of(Verdict verdict) {
+    return new Members()
+        .add("cause", verdict.cause().id())
+        .add("message", String.join(" ", verdict.paragraphs()))
+        .add("next", verdict.next());
+  }
+
+  private static Members of(Measure measure) {
+    return new Members()
+        .add("total", measure.total)
+        .add("skew", measure.skew())
+        .add("floor", measure.floor())
+        .add("perPartition", Arrays.stream(measure.loads).boxed().toList())
+        .add("heaviestKeys", measure.heaviest.stream().map(key -> of(key, measure)).toList());
+  }
+
+  private static Members of(HeavyKey heavy, Measure measure) {
+    return new Members()
+        .add("key", KeyText.row(heavy.key()))
+        .add("share", measure.share(Measure.estimate(heavy)))
+        .add("atLeast", heavy.atLeast())
+        .add("atMost", heavy.atMost());
   }
 }

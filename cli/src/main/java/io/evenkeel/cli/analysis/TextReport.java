@@ -20,40 +20,36 @@ public final class TextReport {
   private final Terminal terminal;
   private final List<String> lines = new ArrayList<>();
 
-  private TextReport(Analysis analysis, Terminal terminal) {
+  public TextReport(Analysis analysis, Terminal terminal) {
     this.analysis = analysis;
     this.terminal = terminal;
   }
 
-  public static List<String> lines(Analysis analysis, Terminal terminal) {
-    TextReport report = new TextReport(analysis, terminal);
-    report.lines.add(terminal.bold(Text.safe(analysis.source)) + ": " + Text.safe(analysis.size()));
+  public List<String> lines() {
+    lines.add(terminal.bold(Text.safe(analysis.source())) + ": " + Text.safe(analysis.size()));
     if (analysis.records().total > 0) {
-      report.partitions();
-      report.keys();
-      report.strategies();
+      partitions();
+      keys();
+      strategies();
     }
-    report.verdict();
-    return report.lines;
+    verdict();
+    return lines;
   }
 
   private void partitions() {
     heading(analysis.placement(), "skew " + figures(Measure::skew));
-    BarChart chart = BarChart.ofRecords(analysis.records().loads);
-    if (analysis.measures.size() > 1) {
-      chart = chart.withBytes(analysis.measures.get(1).loads);
-    }
-    lines.addAll(chart.lines(terminal));
+    long[] bytes = analysis.measures().size() > 1 ? analysis.measures().get(1).loads : null;
+    lines.addAll(new BarChart(analysis.records().loads, bytes, 0).lines(terminal));
   }
 
   private void keys() {
     heading("Heaviest keys", "floor " + figures(Measure::floor));
-    List<List<List<String>>> lists = analysis.measures.stream().map(TextReport::keyRows).toList();
+    List<List<List<String>>> lists = analysis.measures().stream().map(TextReport::keyRows).toList();
     boolean sideBySide =
         lists.stream()
             .flatMap(List::stream)
             .allMatch(r -> r.get(0).length() <= SIDE_BY_SIDE_KEY_CHARS);
-    Table table = Table.aligned("lrrlrr");
+    Table table = new Table("lrrlrr");
     for (int row = 0; sideBySide && row <= KEYS; row++) {
       List<String> cells = new ArrayList<>();
       for (List<List<String>> list : lists) {
@@ -83,15 +79,15 @@ public final class TextReport {
   }
 
   private void strategies() {
-    heading("Skew with each strategy", "plans balance " + analysis.weighed.name());
-    Table table = Table.aligned("l" + "r".repeat(analysis.measures.size()) + "l");
+    heading("Skew with each strategy", "plans balance " + analysis.weighed().name());
+    Table table = new Table("l" + "r".repeat(analysis.measures().size()) + "l");
     List<String> head = new ArrayList<>(List.of(""));
-    analysis.measures.forEach(measure -> head.add(measure.name()));
+    analysis.measures().forEach(measure -> head.add(measure.name()));
     head.add("gives up");
     table.row(head.toArray(String[]::new));
-    for (Outlook outlook : analysis.outlooks) {
+    for (Outlook outlook : analysis.outlooks()) {
       List<String> cells = new ArrayList<>(List.of(outlook.name()));
-      analysis.measures.forEach(measure -> cells.add(Text.ratio(outlook.skew(measure))));
+      analysis.measures().forEach(measure -> cells.add(Text.ratio(outlook.skew(measure))));
       cells.add(outlook.givesUp());
       table.row(cells.toArray(String[]::new));
     }
@@ -99,7 +95,7 @@ public final class TextReport {
   }
 
   private void verdict() {
-    Verdict verdict = analysis.verdict;
+    Verdict verdict = analysis.verdict();
     String headline = verdict.cause().headline;
     lines.add("");
     lines.add(
@@ -119,7 +115,7 @@ public final class TextReport {
   }
 
   private String figures(ToDoubleFunction<Measure> figure) {
-    return analysis.measures.stream()
+    return analysis.measures().stream()
         .map(measure -> Text.ratio(figure.applyAsDouble(measure)) + " by " + measure.name())
         .collect(Collectors.joining(", "));
   }

@@ -2,13 +2,12 @@ package io.evenkeel.cli.audit;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import io.evenkeel.cli.audit.KeyCensus.Sighting;
 import io.evenkeel.cli.source.KeyText;
 import io.evenkeel.cli.terminal.Table;
 import io.evenkeel.cli.terminal.Terminal;
 import io.evenkeel.cli.terminal.Text;
-import java.io.IOException;
+import io.evenkeel.internals.Json.Members;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -56,22 +55,18 @@ public final class AuditReport {
     return lines;
   }
 
-  public void writeJson(JsonGenerator json) throws IOException {
-    json.writeStartObject();
-    json.writeBooleanField("mismatch", isMismatch());
-    writeFields(audit, json);
+  public Members json() {
+    Members json = addFields(audit, new Members().add("mismatch", isMismatch()));
     if (join != null) {
-      json.writeObjectFieldStart("with");
-      writeFields(join.right(), json);
-      json.writeEndObject();
-      json.writeObjectFieldStart("join");
-      json.writeBooleanField("possible", join.obstacles().isEmpty());
-      json.writeNumberField("sharedKeys", join.shared());
-      json.writeNumberField("keysApart", join.apart());
-      writeFindings(join.obstacles(), json);
-      json.writeEndObject();
+      Members verdict =
+          new Members()
+              .add("possible", join.obstacles().isEmpty())
+              .add("sharedKeys", join.shared())
+              .add("keysApart", join.apart())
+              .add("findings", toJson(join.obstacles()));
+      json.add("with", addFields(join.right(), new Members())).add("join", verdict);
     }
-    json.writeEndObject();
+    return json;
   }
 
   private static void describe(Audit audit, Terminal terminal, List<String> lines) {
@@ -101,7 +96,7 @@ public final class AuditReport {
 
   private static void describeWriters(Audit audit, Terminal terminal, List<String> lines) {
     Attribution attribution = audit.attribution;
-    Table writers = Table.aligned("rll");
+    Table writers = new Table("rll");
     for (Attribution.Share share : attribution.shares()) {
       writers.row(
           Text.percent(share.share()),
@@ -129,14 +124,13 @@ public final class AuditReport {
 
   private static void describeKeys(Audit audit, Terminal terminal, List<String> lines) {
     if (!audit.splitKeys.isEmpty()) {
-
       lines.add("");
       lines.add(
           terminal.bold("Keys on several partitions")
               + ": %s of %s"
                   .formatted(Text.count(audit.splitKeys.size()), Text.count(audit.keys.size()))
               + (audit.scan.keys.isComplete() ? "" : " in a sample"));
-      Table keys = Table.aligned("ll");
+      Table keys = new Table("ll");
       for (List<Sighting> key : first(SHOWN, audit.splitKeys)) {
         keys.row(
             KeyText.shown(KeyText.serialized(key.get(0).first.key())),
@@ -148,7 +142,7 @@ public final class AuditReport {
     if (!audit.attribution.strays().isEmpty()) {
       lines.add("");
       lines.add(terminal.bold("Placed by no known rule, for example"));
-      Table strays = Table.aligned("ll");
+      Table strays = new Table("ll");
       for (ConsumerRecord<byte[], byte[]> stray : first(3, audit.attribution.strays())) {
         strays.row(
             KeyText.shown(KeyText.serialized(stray.key())),
@@ -184,55 +178,44 @@ public final class AuditReport {
     Text.wrap(Text.safe(text), 78).forEach(line -> lines.add("  " + line));
   }
 
-  private static void writeFields(Audit audit, JsonGenerator json) throws IOException {
+  private static Members addFields(Audit audit, Members json) {
     AuditScan scan = audit.scan;
-    json.writeStringField("topic", scan.topic);
-    json.writeNumberField("partitions", scan.partitions);
-    json.writeNumberField("records", scan.records);
-    json.writeNumberField("keylessRecords", scan.keyless);
-    json.writeArrayFieldStart("writers");
-    for (Attribution.Share share : audit.attribution.shares()) {
-      json.writeStartObject();
-      json.writeStringField("rule", share.writer().id());
-      json.writeStringField("description", share.writer().description());
-      json.writeNumberField("partitions", share.writer().partitions());
-      json.writeNumberField("share", share.share());
-      json.writeEndObject();
-    }
-    json.writeEndArray();
-    json.writeNumberField("unknownShare", audit.attribution.unexplained());
-    json.writeFieldName("alsoFit");
-    List<String> others = scan.records == 0 ? List.of() : alsoFit(audit);
-    json.writeArray(others.toArray(String[]::new), 0, others.size());
-    json.writeFieldName("schemaIds");
-    int[] ids = scan.keys.schemaIds().stream().mapToInt(Integer::intValue).toArray();
-    json.writeArray(ids, 0, ids.length);
-    json.writeNumberField("keysFollowed", audit.keys.size());
-    json.writeBooleanField("allKeysFollowed", scan.keys.isComplete());
-    json.writeNumberField("splitKeyCount", audit.splitKeys.size());
-    json.writeArrayFieldStart("splitKeys");
-    for (List<Sighting> key : first(LISTED, audit.splitKeys)) {
-      json.writeStartObject();
-      json.writeStringField("key", KeyText.row(KeyText.serialized(key.get(0).first.key())));
-      json.writeNumberField("records", Audit.recordsOf(key));
-      json.writeFieldName("partitions");
-      int[] partitions = Audit.partitionsOf(key).stream().mapToInt(Integer::intValue).toArray();
-      json.writeArray(partitions, 0, partitions.length);
-      json.writeEndObject();
-    }
-    json.writeEndArray();
-    writeFindings(audit.findings, json);
+    return json.add("topic", scan.topic)
+        .add("partitions", scan.partitions)
+        .add("records", scan.records)
+        .add("keylessRecords", scan.keyless)
+        .add("writers", audit.attribution.shares().stream().map(AuditReport::writer).toList())
+        .add("unknownShare", audit.attribution.unexplained())
+        .add("alsoFit", scan.records == 0 ? List.of() : alsoFit(audit))
+        .add("schemaIds", scan.keys.schemaIds())
+        .add("keysFollowed", audit.keys.size())
+        .add("allKeysFollowed", scan.keys.isComplete())
+        .add("splitKeyCount", audit.splitKeys.size())
+        .add("splitKeys", first(LISTED, audit.splitKeys).stream().map(AuditReport::split).toList())
+        .add("findings", toJson(audit.findings));
   }
 
-  private static void writeFindings(List<Finding> findings, JsonGenerator json) throws IOException {
-    json.writeArrayFieldStart("findings");
-    for (Finding finding : findings) {
-      json.writeStartObject();
-      json.writeStringField("cause", finding.cause());
-      json.writeStringField("message", finding.message());
-      json.writeEndObject();
-    }
-    json.writeEndArray();
+  private static Members writer(Attribution.Share share) {
+    return new Members()
+        .add("rule", share.writer().id())
+        .add("description", share.writer().description())
+        .add("partitions", share.writer().partitions())
+        .add("share", share.share());
+  }
+
+  private static Members split(List<Sighting> key) {
+    return new Members()
+        .add("key", KeyText.row(KeyText.serialized(key.get(0).first.key())))
+        .add("records", Audit.recordsOf(key))
+        .add("partitions", Audit.partitionsOf(key));
+  }
+
+  private static List<Members> toJson(List<Finding> findings) {
+    return findings.stream()
+        .map(
+            finding ->
+                new Members().add("cause", finding.cause()).add("message", finding.message()))
+        .toList();
   }
 
   private static <T> List<T> first(int count, List<T> all) {

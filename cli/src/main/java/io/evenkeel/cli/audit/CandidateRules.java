@@ -20,22 +20,15 @@ import org.jspecify.annotations.Nullable;
 /** The rules that may have written a topic, the likeliest first. */
 public final class CandidateRules {
   private static final int EARLIER_PLANS = 8;
+  private static final List<Guess> GUESSES =
+      List.of(
+          new Guess("string", 0),
+          new Guess("int", 4),
+          new Guess("bigint", 8),
+          new Guess("binary", 0));
 
   /** What a serialized key may hold where nobody has said, and in how many bytes; 0 for any. */
-  private enum Guess {
-    STRING("string", 0),
-    INT("int", Integer.BYTES),
-    LONG("bigint", Long.BYTES),
-    BINARY("binary", 0);
-
-    final String type;
-    final int length;
-
-    Guess(String type, int length) {
-      this.type = type;
-      this.length = length;
-    }
-  }
+  private record Guess(String type, int length) {}
 
   private final int partitions;
   private final Decoding decoding;
@@ -63,7 +56,7 @@ public final class CandidateRules {
       if (!key.equals(KeySpec.SERIALIZED_KEY)) {
         addHash(hash, key, decoding, key.toString(), 0);
       } else if (hash != KeyHash.KAFKA) {
-        for (Guess guess : Guess.values()) {
+        for (Guess guess : GUESSES) {
           addHash(
               hash, KeySpec.parse("key " + guess.type), Decoding.NONE, guess.type, guess.length);
         }

@@ -24,12 +24,8 @@ final class Cancellation implements AutoCloseable {
   private final Thread hook = new Thread(this::cancelAndWait, "demo-shutdown");
   private volatile boolean cancelled;
 
-  private Cancellation() {}
-
-  static Cancellation onShutdown() {
-    Cancellation cancellation = new Cancellation();
-    Runtime.getRuntime().addShutdownHook(cancellation.hook);
-    return cancellation;
+  Cancellation() {
+    Runtime.getRuntime().addShutdownHook(hook);
   }
 
   /** Throws {@link CancellationException} once the JVM has been told to exit. */

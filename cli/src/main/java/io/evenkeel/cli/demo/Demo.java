@@ -24,16 +24,12 @@ public final class Demo {
       PrintWriter out,
       Terminal terminal) {
     Screen screen = new Screen(out, terminal);
-    try (Cancellation cancellation = Cancellation.onShutdown()) {
-      try (DemoRegistry registry = new DemoRegistry(cluster, registryUrl, screen)) {
-        if (!cluster.isEmpty()) {
-          runOn(cluster, registry, screen, cancellation);
-        } else {
-          screen.say("Starting a Kafka broker in this process, on loopback.");
-          try (LocalKafka kafka = LocalKafka.start()) {
-            runOn(kafka.clientConfig(), registry, screen, cancellation);
-          }
-        }
+    try (Cancellation cancellation = new Cancellation()) {
+      try (DemoRegistry registry = new DemoRegistry(cluster, registryUrl, screen);
+          LocalKafka local = cluster.isEmpty() ? startBroker(screen) : null;
+          DemoCluster corner =
+              new DemoCluster(local == null ? cluster : local.clientConfig(), cancellation)) {
+        new Tour(corner, registry, screen).run();
       } catch (CancellationException e) {
         screen.say(
             e.getSuppressed().length == 0
@@ -43,11 +39,8 @@ public final class Demo {
     }
   }
 
-  private static void runOn(
-      Map<String, Object> config, DemoRegistry registry, Screen screen, Cancellation cancellation) {
-    try (DemoCluster cluster = new DemoCluster(config, cancellation)) {
-
-      new Tour(cluster, registry, screen).run();
-    }
+  private static LocalKafka startBroker(Screen screen) {
+    screen.say("Starting a Kafka broker in this process, on loopback.");
+    return LocalKafka.start();
   }
 }

@@ -1,11 +1,6 @@
 package io.evenkeel.cli.demo;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import io.evenkeel.cli.source.BundledFiles;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,7 +22,8 @@ record Flight(String origin, String destination, LocalDate date) {
   static List<Flight> replay() {
     List<String[]> routes = new ArrayList<>();
     long counted = 0;
-    for (String line : routesFile().lines().skip(1).toList()) {
+    String csv = BundledFiles.text(Flight.class, "flight-routes.csv");
+    for (String line : csv.lines().skip(1).toList()) {
       String[] cells = line.split(",", -1);
       counted += Long.parseLong(cells[2]);
       while (routes.size() < counted / THINNING) {
@@ -41,13 +37,5 @@ record Flight(String origin, String destination, LocalDate date) {
       flights.add(new Flight(route[0], route[1], FIRST_DAY.plusDays(day)));
     }
     return flights;
-  }
-
-  private static String routesFile() {
-    try (InputStream in = requireNonNull(Flight.class.getResourceAsStream("flight-routes.csv"))) {
-      return new String(in.readAllBytes(), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -15,7 +15,7 @@ final class Screen {
   private final PrintWriter out;
   private final Terminal terminal;
   private final Table summary =
-      Table.aligned("lrrll").row("", "skew", "fullest", "keys whole", "in key order");
+      new Table("lrrll").row("", "skew", "fullest", "keys whole", "in key order");
   private long fullScale;
 
   Screen(PrintWriter out, Terminal terminal) {
@@ -34,8 +34,7 @@ final class Screen {
   /** Draws a bar and a label for each partition, and keeps a row for the summary. */
   void chart(String name, Layout layout, IntFunction<String> label) {
     fullScale = fullScale == 0 ? layout.fullest() : fullScale;
-    List<String> bars =
-        BarChart.ofRecords(layout.records()).withFullScale(fullScale).lines(terminal);
+    List<String> bars = new BarChart(layout.records(), null, fullScale).lines(terminal);
     for (int partition = 0; partition < bars.size(); partition++) {
       out.println((bars.get(partition) + "  " + label.apply(partition)).stripTrailing());
     }

@@ -7,45 +7,38 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How full each partition is, a bar a partition. Of more partitions than fit a screen, it shows the
  * fullest and the emptiest.
  */
 public final class BarChart {
-
   private static final int MAX_ROWS = 24;
   private static final int FULLEST = 8;
   private static final int EMPTIEST = 2;
   private static final int WIDTH = 44;
   private static final String EIGHTHS = " ▏▎▍▌▋▊▉";
 
-  private final List<Series> series;
+  private final List<Series> series = new ArrayList<>();
   private final long fullScale;
 
-  private BarChart(List<Series> series, long fullScale) {
-    this.series = series;
+  /**
+   * A chart of the records in each partition, with their bytes beside them if given.
+   *
+   * @param fullScale the fewest records that a full bar stands for, so that charts can be compared
+   */
+  public BarChart(long[] records, long @Nullable [] bytes, long fullScale) {
     this.fullScale = fullScale;
-  }
-
-  /** A chart of the records in each partition. */
-  public static BarChart ofRecords(long[] records) {
-    return new BarChart(List.of(new Series(records, Text::count)), 0);
-  }
-
-  /** This chart with each partition's bytes beside its records. */
-  public BarChart withBytes(long[] bytes) {
-    return new BarChart(List.of(series.get(0), new Series(bytes, Text::bytes)), fullScale);
-  }
-
-  /** This chart with a full bar standing for this many records, so that charts can be compared. */
-  public BarChart withFullScale(long records) {
-    return new BarChart(series, records);
+    series.add(new Series(records, Text::count));
+    if (bytes != null) {
+      series.add(new Series(bytes, Text::bytes));
+    }
   }
 
   /** The chart, at most 80 columns wide. */
   public List<String> lines(Terminal terminal) {
-    Table table = Table.aligned("r" + "lr".repeat(series.size()));
+    Table table = new Table("r" + "lr".repeat(series.size()));
     int partitions = series.get(0).loads.length;
     if (partitions <= MAX_ROWS) {
       IntStream.range(0, partitions).forEach(p -> table.row(row(p, terminal)));

@@ -8,13 +8,9 @@ public final class Table {
   private final String alignment;
   private final List<List<String>> rows = new ArrayList<>();
 
-  private Table(String alignment) {
-    this.alignment = alignment;
-  }
-
   /** A table with a column for each letter: {@code l} aligns it left and {@code r} right. */
-  public static Table aligned(String alignment) {
-    return new Table(alignment);
+  public Table(String alignment) {
+    this.alignment = alignment;
   }
 
   /** Adds a row, which may leave out its last cells. */

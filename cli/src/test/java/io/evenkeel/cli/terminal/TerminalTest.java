@@ -39,13 +39,13 @@ class TerminalTest {
   @Test
   void alignsWideAndStyledCells() {
     String styled = Terminal.COLOUR.bold("a");
-    assertThat(Table.aligned("lr").row("東京", "1").row(styled, "20").lines())
+    assertThat(new Table("lr").row("東京", "1").row(styled, "20").lines())
         .containsExactly("  東京   1", "  " + styled + "     20");
   }
 
   @Test
   void drawsBarsInProportion() {
-    assertThat(BarChart.ofRecords(new long[] {4000, 1000, 1, 0}).lines(Terminal.PLAIN))
+    assertThat(new BarChart(new long[] {4000, 1000, 1, 0}, null, 0).lines(Terminal.PLAIN))
         .containsExactly(
             "  0  " + "█".repeat(44) + "  4,000",
             "  1  " + "█".repeat(11) + " ".repeat(33) + "  1,000",
@@ -56,7 +56,7 @@ class TerminalTest {
   @Test
   void showsTheExtremesOfManyPartitions() {
     List<String> lines =
-        BarChart.ofRecords(LongStream.range(0, 256).toArray()).lines(Terminal.PLAIN);
+        new BarChart(LongStream.range(0, 256).toArray(), null, 0).lines(Terminal.PLAIN);
     assertThat(lines).hasSize(11);
     assertThat(lines.get(0)).startsWith("  255  █");
     assertThat(lines.get(8)).contains("246 in between");

@@ -117,14 +117,15 @@ final class ApacheAvro extends AvroLibrary {
   @Override
   public Reader reader(RegisteredSchema registered, SerdeSettings settings) {
     Schema schema = parse(registered);
-    if (settings.readsSpecific() && schema.getType() == Schema.Type.RECORD) {
+    if (settings.flag(SerdeSettings.SPECIFIC) && schema.getType() == Schema.Type.RECORD) {
       String name = settings.specificType();
       return bodies(
           schema, specific(schema, name == null ? SpecificData.getClassName(schema) : name));
     }
     GenericData data = new GenericData();
     return bodies(
-        schema, generic(schema, schema, settings.convertsLogicalTypes() ? converting(data) : data));
+        schema,
+        generic(schema, schema, settings.flag(SerdeSettings.CONVERTERS) ? converting(data) : data));
   }
 
   @Override

@@ -1,13 +1,9 @@
 package io.evenkeel.hash.internals;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import io.evenkeel.key.internals.ByteViews;
 
 /** Appleby's MurmurHash2 with Kafka's seed, and with the sign bit cleared as Kafka clears it. */
 final class Murmur2 {
-  private static final VarHandle INTS =
-      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
   private static final int SEED = 0x9747b28c;
   private static final int MULTIPLIER = 0x5bd1e995;
 
@@ -18,7 +14,7 @@ final class Murmur2 {
     int hash = SEED ^ length;
     int at = 0;
     for (; at <= length - Integer.BYTES; at += Integer.BYTES) {
-      hash = block(hash, (int) INTS.get(bytes, at));
+      hash = block(hash, (int) ByteViews.INT_LE.get(bytes, at));
     }
     int left = length - at;
     if (left > 0) {

@@ -2,18 +2,13 @@ package io.evenkeel.hash.internals;
 
 import static java.lang.Long.rotateLeft;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import io.evenkeel.key.internals.ByteViews;
 
 /**
  * Aumasson and Bernstein's SipHash with a key of zeros, which is what {@code PYTHONHASHSEED=0}
  * gives a PySpark worker.
  */
 record SipHash(int roundsPerWord, int finalRounds) {
-  private static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-
   long of(byte[] bytes) {
     long v0 = 0x736f6d6570736575L;
     long v1 = 0x646f72616e646f6dL;
@@ -45,7 +40,7 @@ record SipHash(int roundsPerWord, int finalRounds) {
   /** The last word holds what bytes are left, under the low byte of the length. */
   private static long word(byte[] bytes, int from) {
     if (bytes.length - from >= Long.BYTES) {
-      return (long) LONGS.get(bytes, from);
+      return (long) ByteViews.LONG_LE.get(bytes, from);
     }
     long word = (long) bytes.length << 56;
     for (int at = from; at < bytes.length; at++) {

@@ -2,23 +2,17 @@ package io.evenkeel.hash.internals;
 
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Key;
+import io.evenkeel.key.internals.ByteViews;
 import io.evenkeel.key.internals.StoredKey;
 import io.evenkeel.key.internals.Values;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /** Spark SQL's {@code hash()}: each value's hash seeds the next, and a null passes the seed on. */
 final class SqlHash {
   static final int SEED = 42;
 
-  private static final VarHandle INTS =
-      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final int MAX_LONG_PRECISION = 18;
 
   private SqlHash() {}
@@ -45,10 +39,10 @@ final class SqlHash {
     int hash = seed;
     int at = 0;
     for (; at <= bytes.length - Long.BYTES; at += Long.BYTES) {
-      hash = twoRounds(hash, (long) LONGS.get(bytes, at));
+      hash = twoRounds(hash, (long) ByteViews.LONG_LE.get(bytes, at));
     }
     if (at <= bytes.length - Integer.BYTES) {
-      hash = Murmur3.round(hash, (int) INTS.get(bytes, at));
+      hash = Murmur3.round(hash, (int) ByteViews.INT_LE.get(bytes, at));
       at += Integer.BYTES;
     }
     int left = bytes.length - at;

@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The fields that matter in any JSON answer of the registry, an error included. */
 public record RegistryAnswer(Json.Members json) {
-
   /** One version of a subject that another schema refers to. */
   record Reference(String subject, int version) {
     /** A subject with no context of its own, written {@code :.context:name}, has its parent's. */

@@ -78,6 +78,16 @@ final class RegistryHttp implements AutoCloseable {
             .formatted(what, String.join(", ", failures)));
   }
 
+  /** Tries once, at one URL, and returns whether the path is now absent. */
+  boolean delete(String path) {
+    try {
+      int status = send(addresses.get(preferred).request(path).DELETE().build()).statusCode();
+      return status / 100 == 2 || status == 404;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
   private static HttpRequest request(RegistryAddress address, String path, @Nullable String body) {
     HttpRequest.Builder request = address.request(path).header("Accept", MEDIA_TYPE);
     if (body != null) {
@@ -88,8 +98,11 @@ final class RegistryHttp implements AutoCloseable {
 
   private HttpResponse<byte[]> sendWithRetries(RegistryAddress address, HttpRequest request)
       throws IOException {
-    long ceiling = Math.min(settings.retryWaitMs(), settings.maxRetryWaitMs());
-    for (int retriesLeft = settings.maxRetries(); ; retriesLeft--) {
+    long ceiling =
+        Math.min(
+            settings.number(SerdeSettings.RETRY_WAIT),
+            settings.number(SerdeSettings.MAX_RETRY_WAIT));
+    for (int retriesLeft = settings.number(SerdeSettings.MAX_RETRIES); ; retriesLeft--) {
       try {
         HttpResponse<byte[]> response = send(request);
         if (RETRIABLE.contains(response.statusCode())) {
@@ -107,7 +120,7 @@ final class RegistryHttp implements AutoCloseable {
       } catch (InterruptedException e) {
         throw new InterruptException(e);
       }
-      ceiling = Math.min(2 * ceiling, settings.maxRetryWaitMs());
+      ceiling = Math.min(2 * ceiling, settings.number(SerdeSettings.MAX_RETRY_WAIT));
     }
   }
 
@@ -116,11 +129,12 @@ final class RegistryHttp implements AutoCloseable {
     Future<HttpResponse<byte[]>> response =
         client().sendAsync(request, HttpResponse.BodyHandlers.ofByteArray());
     try {
-      return response.get(settings.readTimeoutMs(), MILLISECONDS);
+      return response.get(settings.number(SerdeSettings.READ_TIMEOUT), MILLISECONDS);
     } catch (ExecutionException e) {
       throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
     } catch (java.util.concurrent.TimeoutException e) {
-      throw new HttpTimeoutException("no answer within " + settings.readTimeoutMs() + " ms");
+      throw new HttpTimeoutException(
+          "no answer within " + settings.number(SerdeSettings.READ_TIMEOUT) + " ms");
     } catch (InterruptedException e) {
       throw new InterruptException(e);
     } finally {
@@ -169,7 +183,7 @@ final class RegistryHttp implements AutoCloseable {
       HttpClient.Builder builder =
           HttpClient.newBuilder()
               .version(HttpClient.Version.HTTP_1_1)
-              .connectTimeout(Duration.ofMillis(settings.connectTimeoutMs()));
+              .connectTimeout(Duration.ofMillis(settings.number(SerdeSettings.CONNECT_TIMEOUT)));
       client = (tls == null ? builder : builder.sslContext(tls)).build();
     }
     return client;

@@ -20,7 +20,7 @@ public final class SchemaRegistry implements AutoCloseable {
 
   public SchemaRegistry(SerdeSettings settings) {
     this.http = new RegistryHttp(settings);
-    this.normalize = settings.normalizes() ? "?normalize=true" : "";
+    this.normalize = settings.flag(SerdeSettings.NORMALIZE) ? "?normalize=true" : "";
   }
 
   /** Fetches a schema. The subject tells the registry which context the id belongs to. */
@@ -55,6 +55,11 @@ public final class SchemaRegistry implements AutoCloseable {
         schema,
         "this record's schema under subject " + subject,
         "Register it, or set auto.register.schemas=true.");
+  }
+
+  /** Deletes a subject for good, which takes a soft delete first. Returns whether it is gone. */
+  public boolean delete(String subject) {
+    return http.delete(path(subject)) && http.delete(path(subject) + "?permanent=true");
   }
 
   private SchemaId post(String path, String schema, String what, String ifAbsent) {

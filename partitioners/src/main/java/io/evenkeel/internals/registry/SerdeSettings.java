@@ -27,16 +27,16 @@ public final class SerdeSettings {
   static final String IDENTITY_POOL = "bearer.auth.identity.pool.id";
 
   private static final String PREFIX = "schema.registry.";
-  private static final String MAX_RETRIES = "max.retries";
-  private static final String RETRY_WAIT = "retries.wait.ms";
-  private static final String MAX_RETRY_WAIT = "retries.max.wait.ms";
-  private static final String CONNECT_TIMEOUT = "http.connect.timeout.ms";
-  private static final String READ_TIMEOUT = "http.read.timeout.ms";
-  private static final String REGISTER = "auto.register.schemas";
-  private static final String NORMALIZE = "normalize.schemas";
+  static final String MAX_RETRIES = "max.retries";
+  static final String RETRY_WAIT = "retries.wait.ms";
+  static final String MAX_RETRY_WAIT = "retries.max.wait.ms";
+  static final String CONNECT_TIMEOUT = "http.connect.timeout.ms";
+  static final String READ_TIMEOUT = "http.read.timeout.ms";
+  public static final String REGISTER = "auto.register.schemas";
+  static final String NORMALIZE = "normalize.schemas";
   private static final String LATEST = "use.latest.version";
-  private static final String SPECIFIC = "specific.avro.reader";
-  private static final String CONVERTERS = "avro.use.logical.type.converters";
+  public static final String SPECIFIC = "specific.avro.reader";
+  public static final String CONVERTERS = "avro.use.logical.type.converters";
 
   private static final ConfigDef DEFINITION =
       new ConfigDef()
@@ -187,52 +187,16 @@ public final class SerdeSettings {
     return text("specific.avro." + side + ".type");
   }
 
-  public boolean readsSpecific() {
-    return flag(SPECIFIC);
-  }
-
-  public boolean convertsLogicalTypes() {
-    return flag(CONVERTERS);
-  }
-
-  public boolean registers() {
-    return flag(REGISTER);
-  }
-
-  boolean normalizes() {
-    return flag(NORMALIZE);
-  }
-
   /** As in Confluent's serializer, registering takes precedence. */
   public boolean usesLatest() {
-    return flag(LATEST) && !registers();
+    return flag(LATEST) && !flag(REGISTER);
   }
 
-  int maxRetries() {
-    return number(MAX_RETRIES);
-  }
-
-  int retryWaitMs() {
-    return number(RETRY_WAIT);
-  }
-
-  int maxRetryWaitMs() {
-    return number(MAX_RETRY_WAIT);
-  }
-
-  int connectTimeoutMs() {
-    return number(CONNECT_TIMEOUT);
-  }
-
-  int readTimeoutMs() {
-    return number(READ_TIMEOUT);
-  }
-
-  private boolean flag(String name) {
+  public boolean flag(String name) {
     return (Boolean) requireNonNull(parsed.get(name));
   }
 
-  private int number(String name) {
+  int number(String name) {
     return (Integer) requireNonNull(parsed.get(name));
   }
 }

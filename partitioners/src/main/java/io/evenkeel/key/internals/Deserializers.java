@@ -44,8 +44,10 @@ public final class Deserializers implements AutoCloseable {
     }
     Supplier<Deserializer<?>> factory = () -> newInstance(setting, config);
     Deserializer<?> first = factory.get();
-    return resources.add(
-        first instanceof ColumnDeserializer ? first : new PooledDeserializer(first, factory));
+    if (first instanceof ColumnDeserializer) {
+      return resources.add(first);
+    }
+    return resources.add(new PooledDeserializer(first, factory));
   }
 
   private static Deserializer<?> newInstance(String setting, Map<String, Object> config) {

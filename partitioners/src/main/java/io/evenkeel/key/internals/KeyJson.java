@@ -56,8 +56,7 @@ public final class KeyJson {
     byte[] bytes = Values.bytes(stored);
     return Cells.isUtf8(bytes)
         ? Cells.format(type, bytes)
-        : new Json.Members(
-            Map.<String, @Nullable Object>of("hex", HexFormat.of().formatHex(bytes)));
+        : new Json.Members().add("hex", HexFormat.of().formatHex(bytes));
   }
 
   /** The same digits on every JVM, which {@code Double.toString} does not give. */

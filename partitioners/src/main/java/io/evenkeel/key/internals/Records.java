@@ -123,7 +123,6 @@ public final class Records {
   }
 
   private static final class MapFormat implements RecordFormat {
-
     @Override
     public List<String> fieldNames(Object record) {
       return map(record).keySet().stream().map(String::valueOf).toList();

@@ -7,20 +7,13 @@ import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeySpec;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.UUID;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** The bytes that Kafka's own serializers write. */
 public final class Serialized {
-  private static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
-  private static final VarHandle INTS =
-      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
   private static final Column WHOLE_KEY = KeySpec.WHOLE_KEY.columns().get(0);
 
   private Serialized() {}
@@ -114,8 +107,8 @@ public final class Serialized {
   /** A big-endian integer of 1, 2, 4 or 8 bytes. */
   static long bits(byte[] bytes) {
     return switch (bytes.length) {
-      case Long.BYTES -> (long) LONGS.get(bytes, 0);
-      case Integer.BYTES -> (int) INTS.get(bytes, 0);
+      case Long.BYTES -> (long) ByteViews.LONG_BE.get(bytes, 0);
+      case Integer.BYTES -> (int) ByteViews.INT_BE.get(bytes, 0);
       case Short.BYTES -> (bytes[0] << Byte.SIZE) | (bytes[1] & 0xFF);
       default -> bytes[0];
     };

@@ -5,12 +5,9 @@ import io.evenkeel.key.DataType;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
 import java.io.ByteArrayOutputStream;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -27,8 +24,6 @@ import org.jspecify.annotations.Nullable;
  * flipped. Text and binary end in {@code 00 00}, and write a zero byte as {@code 00 FF}.
  */
 public final class SortableBytes {
-  private static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
   private static final byte LOW = 0;
   private static final byte PRESENT = 1;
   private static final byte HIGH = 2;
@@ -122,11 +117,11 @@ public final class SortableBytes {
     int end = length;
     int at = 0;
     for (; at <= value.length - Long.BYTES; at += Long.BYTES, end += Long.BYTES) {
-      long word = (long) LONGS.get(value, at);
+      long word = (long) ByteViews.LONG_BE.get(value, at);
       if (hasZeroByte(word)) {
         break;
       }
-      LONGS.set(out, end, word);
+      ByteViews.LONG_BE.set(out, end, word);
     }
     for (; at < value.length; at++) {
       out[end++] = value[at];
@@ -146,7 +141,7 @@ public final class SortableBytes {
 
   private void putLong(long value) {
     reserve(Long.BYTES);
-    LONGS.set(bytes, length, value);
+    ByteViews.LONG_BE.set(bytes, length, value);
     length += Long.BYTES;
   }
 

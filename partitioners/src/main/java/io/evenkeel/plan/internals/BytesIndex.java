@@ -1,8 +1,6 @@
 package io.evenkeel.plan.internals;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import io.evenkeel.key.internals.ByteViews;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -17,10 +15,6 @@ import java.util.stream.LongStream;
  * A node first skips what all its cuts have in common, such as the start of a URL.
  */
 public final class BytesIndex {
-  private static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
-  private static final VarHandle INTS =
-      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
   private static final int CHUNK = 7;
   private static final int MORE = 8;
   private static final int COUNT_MASK = 0xFF;
@@ -48,18 +42,14 @@ public final class BytesIndex {
 
   private final Node[] nodes;
 
-  private BytesIndex(Node[] nodes) {
-    this.nodes = nodes;
-  }
-
   /** The outcomes are by position, as in {@link LongIndex}, and not negative. */
-  public static BytesIndex of(List<byte[]> cuts, List<Integer> given) {
+  public BytesIndex(List<byte[]> cuts, List<Integer> given) {
     List<Branch> branches = new ArrayList<>(List.of(new Branch(0, cuts.size(), 0)));
     List<Node> nodes = new ArrayList<>();
     while (nodes.size() < branches.size()) {
       nodes.add(node(branches.get(nodes.size()), cuts, given, branches));
     }
-    return new BytesIndex(nodes.toArray(Node[]::new));
+    this.nodes = nodes.toArray(Node[]::new);
   }
 
   public int find(byte[] key) {
@@ -83,8 +73,8 @@ public final class BytesIndex {
     if (end >= Long.BYTES) {
       // The last word overlaps the one before, or bytes that are known to be equal.
       for (int last = end - Long.BYTES; at < end; at += Long.BYTES) {
-        long ours = (long) LONGS.get(key, Math.min(at, last));
-        long theirs = (long) LONGS.get(node.sample, Math.min(at, last));
+        long ours = (long) ByteViews.LONG_BE.get(key, Math.min(at, last));
+        long theirs = (long) ByteViews.LONG_BE.get(node.sample, Math.min(at, last));
         if (ours != theirs) {
           return Long.compareUnsigned(ours, theirs);
         }
@@ -136,7 +126,7 @@ public final class BytesIndex {
       int from = Math.min(at, length - Long.BYTES);
       // Two shifts, because one by all 64 bits would do nothing.
       int half = (at - from) * (Byte.SIZE / 2);
-      word = (long) LONGS.get(bytes, from) << half << half;
+      word = (long) ByteViews.LONG_BE.get(bytes, from) << half << half;
     } else {
       word = shortWord(bytes) << (at * Byte.SIZE);
     }
@@ -148,8 +138,10 @@ public final class BytesIndex {
     int length = bytes.length;
     int spare = Long.SIZE - length * Byte.SIZE;
     if (length >= Integer.BYTES) {
-      long head = (long) (int) INTS.get(bytes, 0) << Integer.SIZE;
-      return head | Integer.toUnsignedLong((int) INTS.get(bytes, length - Integer.BYTES)) << spare;
+      long head = (long) (int) ByteViews.INT_BE.get(bytes, 0) << Integer.SIZE;
+      return head
+          | Integer.toUnsignedLong((int) ByteViews.INT_BE.get(bytes, length - Integer.BYTES))
+              << spare;
     } else if (length == 0) {
       return 0;
     }

@@ -15,7 +15,6 @@ import io.evenkeel.plan.Rule;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -83,17 +82,17 @@ public final class PlanJson {
   }
 
   private static String write(Rule rule) {
-    Map<String, @Nullable Object> members = new LinkedHashMap<>();
-    members.put("key", KeyJson.tree(rule.key()));
-    members.put("kind", rule.kind().toString());
-    members.put("partitions", rule.partitions());
+    Json.Members members = new Json.Members();
+    members.add("key", KeyJson.tree(rule.key()));
+    members.add("kind", rule.kind().toString());
+    members.add("partitions", rule.partitions());
     if (rule.weights().stream().anyMatch(weight -> weight != 1)) {
-      members.put("weights", rule.weights());
+      members.add("weights", rule.weights());
     }
     if (rule.byHand()) {
-      members.put("byHand", true);
+      members.add("byHand", true);
     }
-    return Json.write(new Json.Members(members));
+    return Json.write(members);
   }
 
   private static Stream<String> slotLines(List<Integer> slots) {

@@ -2,7 +2,6 @@ package io.evenkeel.streams.internals;
 
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.kstream.Named;
-import org.apache.kafka.streams.kstream.Repartitioned;
 import org.apache.kafka.streams.processor.api.ProcessingContext;
 import org.jspecify.annotations.Nullable;
 
@@ -26,10 +25,6 @@ public record OperatorSpec<K, V>(String name, Serde<K> keys, @Nullable Serde<V> 
 
   public OperatorSpec<K, V> orValues(@Nullable Serde<V> fallback) {
     return values == null ? withValues(fallback) : this;
-  }
-
-  public Repartitioned<K, V> repartitioned() {
-    return Repartitioned.with(keys, values).withName(name);
   }
 
   /** The repartition topic of this step, by which serdes with a registry name their subjects. */

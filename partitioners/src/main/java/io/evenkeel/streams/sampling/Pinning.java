@@ -1,5 +1,6 @@
 package io.evenkeel.streams.sampling;
 
+import io.evenkeel.internals.ClientSettings;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Base;
 import io.evenkeel.plan.Plan;
@@ -15,7 +16,6 @@ import io.evenkeel.topic.PlanVersion;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.function.Function;
 import org.apache.kafka.streams.StreamsConfig;
 import org.slf4j.Logger;
@@ -166,11 +166,11 @@ public final class Pinning {
 
   private static String applicationId(Map<?, ?> config) {
     String name = StreamsConfig.APPLICATION_ID_CONFIG;
-    Object id = config instanceof Properties props ? props.getProperty(name) : config.get(name);
-    if (id == null || id.toString().isBlank()) {
+    String id = ClientSettings.from(config).text(name).orElse("");
+    if (id.isEmpty()) {
       throw new IllegalArgumentException(
           "A plan is pinned under its application's id; set " + name + " in the configuration.");
     }
-    return id.toString().trim();
+    return id;
   }
 }

@@ -18,7 +18,7 @@ import java.util.TreeSet;
 final class Packing {
   static final int UNASSIGNED = -1;
 
-  /** Something to place. A brittle item that fits nowhere is left {@link #HOMELESS}. */
+  /** Something to place. A splittable item that fits nowhere is left {@link #UNASSIGNED}. */
   static final class Item {
     final double weight;
     final boolean splittable;

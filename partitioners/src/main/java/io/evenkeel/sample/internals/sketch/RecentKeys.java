@@ -1,8 +1,6 @@
 package io.evenkeel.sample.internals.sketch;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import io.evenkeel.key.internals.ByteViews;
 import java.util.Arrays;
 
 /**
@@ -12,8 +10,6 @@ import java.util.Arrays;
  * only listed, and its repeats are found when it is sorted.
  */
 public final class RecentKeys {
-  private static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
   private static final long SCRAMBLE = 0x9E3779B97F4A7C15L;
   private static final int INITIAL_KEYS = 16;
   private static final double MOSTLY_DISTINCT = 0.8;
@@ -139,14 +135,16 @@ public final class RecentKeys {
   /** Up to eight bytes from {@code at}, at the top of a long, with zeros after {@code end}. */
   static long word(byte[] keys, int at, int end) {
     int spare = Math.max(0, Long.BYTES - (end - at)) * Byte.SIZE;
-    return at < end ? (long) LONGS.get(keys, at) >>> spare << spare : 0;
+    return at < end ? (long) ByteViews.LONG_BE.get(keys, at) >>> spare << spare : 0;
   }
 
   private static int hash(byte[] key, int from, int length) {
     long hash = length;
     int at = 0;
     for (; at < length - Long.BYTES; at += Long.BYTES) {
-      hash = Long.rotateLeft((hash ^ (long) LONGS.get(key, from + at)) * SCRAMBLE, Integer.SIZE);
+      hash =
+          Long.rotateLeft(
+              (hash ^ (long) ByteViews.LONG_BE.get(key, from + at)) * SCRAMBLE, Integer.SIZE);
     }
     hash = (hash ^ lastWord(key, from, length)) * SCRAMBLE;
     return (int) (((hash ^ (hash >>> Integer.SIZE)) * SCRAMBLE) >>> Integer.SIZE);
@@ -159,7 +157,8 @@ public final class RecentKeys {
     }
     long differing = lastWord(keys, from, length) ^ lastWord(key, 0, length);
     for (int at = 0; at < length - Long.BYTES; at += Long.BYTES) {
-      differing |= (long) LONGS.get(keys, from + at) ^ (long) LONGS.get(key, at);
+      differing |=
+          (long) ByteViews.LONG_BE.get(keys, from + at) ^ (long) ByteViews.LONG_BE.get(key, at);
     }
     return differing == 0;
   }
@@ -167,7 +166,8 @@ public final class RecentKeys {
   /** A key's last eight bytes, or all of a shorter one. */
   private static long lastWord(byte[] bytes, int from, int length) {
     int spare = Math.max(0, Long.BYTES - length);
-    return (long) LONGS.get(bytes, from + length + spare - Long.BYTES) >>> (spare * Byte.SIZE);
+    return (long) ByteViews.LONG_BE.get(bytes, from + length + spare - Long.BYTES)
+        >>> (spare * Byte.SIZE);
   }
 
   private void grow() {

@@ -18,8 +18,13 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A summary's keys in order, weighed one way: what a planner reads. */
-public final class WeightedKeys {
+/**
+ * A summary's keys in order, weighed one way: what a planner reads.
+ *
+ * @param keyless the weight of records with no key, where they are dealt evenly; else 0
+ */
+public record WeightedKeys(
+    Exact exact, KeySpec spec, SortedRun run, Weight weight, double keyless) {
   /** Fewer records than this say too little of a key that is not hot to split it. */
   private static final int MIN_RECORDS_TO_SPLIT = 32;
 
@@ -45,20 +50,6 @@ public final class WeightedKeys {
     }
   }
 
-  private final Exact exact;
-  private final KeySpec spec;
-  private final SortedRun run;
-  private final Weight weight;
-  private final double keyless;
-
-  public WeightedKeys(Exact exact, KeySpec spec, SortedRun run, Weight weight, double keyless) {
-    this.exact = exact;
-    this.spec = spec;
-    this.run = run;
-    this.weight = weight;
-    this.keyless = keyless;
-  }
-
   /** This traffic and that much more under the key whose columns are all null. */
   public WeightedKeys withNulls(long records, long bytes) {
     byte[] key = SortableBytes.of(nullKey());
@@ -78,10 +69,6 @@ public final class WeightedKeys {
   /** This traffic under a spec that differs only in the types of columns that held no value. */
   public WeightedKeys as(KeySpec typed) {
     return new WeightedKeys(exact, typed, run, weight, keyless);
-  }
-
-  public KeySpec spec() {
-    return spec;
   }
 
   public int size() {
@@ -122,11 +109,6 @@ public final class WeightedKeys {
   public boolean expectsNewKeys() {
     long once = IntStream.range(0, size()).filter(i -> run.own(i, Weight.RECORDS) == 1).count();
     return once * 100 > exact.total[0];
-  }
-
-  /** The weight of records with no key, where they are dealt evenly; else 0. */
-  public double keyless() {
-    return keyless;
   }
 
   public double total() {

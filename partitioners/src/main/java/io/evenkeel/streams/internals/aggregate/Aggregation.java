@@ -9,6 +9,7 @@ import org.apache.kafka.streams.kstream.KGroupedStream;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.KTable;
 import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.Repartitioned;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.state.KeyValueStore;
@@ -16,15 +17,14 @@ import org.apache.kafka.streams.state.WindowStore;
 import org.jspecify.annotations.Nullable;
 
 /** Wires a fold into a topology: first partial results, and then the table that merges them. */
-public final class Aggregation<K, V, A> {
-  private final OperatorSpec<K, A> spec;
-  private final Fold<K, V, A> fold;
-  private final @Nullable Panes panes;
+public record Aggregation<K, V, A>(
+    OperatorSpec<K, A> spec, Fold<K, V, A> fold, @Nullable Panes panes) {
+  public Aggregation(OperatorSpec<K, ?> spec, Fold<K, V, A> fold) {
+    this(spec.withValues(fold.serde()), fold, null);
+  }
 
-  public Aggregation(OperatorSpec<K, ?> spec, Fold<K, V, A> fold, @Nullable TimeWindows windows) {
-    this.spec = spec.withValues(fold.serde());
-    this.fold = fold;
-    this.panes = windows == null ? null : new Panes(windows);
+  public Aggregation<K, V, A> windowedBy(TimeWindows windows) {
+    return new Aggregation<>(spec, fold, new Panes(windows));
   }
 
   public static <K, V, A> KTable<K, A> of(
@@ -32,8 +32,8 @@ public final class Aggregation<K, V, A> {
       OperatorSpec<K, V> spec,
       Fold<K, V, A> fold,
       Materialized<K, A, KeyValueStore<Bytes, byte[]>> store) {
-    Aggregation<K, V, A> aggregation = new Aggregation<>(spec, fold, null);
-    return aggregation.merge(aggregation.combineAndShuffle(stream), store);
+    Aggregation<K, V, A> aggregation = new Aggregation<>(spec, fold);
+    return aggregation.merge(aggregation.shuffled(stream), store);
   }
 
   public static <K, V, A> KTable<Windowed<K>, A> of(
@@ -42,12 +42,8 @@ public final class Aggregation<K, V, A> {
       Fold<K, V, A> fold,
       TimeWindows windows,
       Materialized<K, A, WindowStore<Bytes, byte[]>> store) {
-    Aggregation<K, V, A> aggregation = new Aggregation<>(spec, fold, windows);
-    return aggregation.merge(aggregation.combineAndShuffle(stream), windows, store);
-  }
-
-  public OperatorSpec<K, A> spec() {
-    return spec;
+    Aggregation<K, V, A> aggregation = new Aggregation<>(spec, fold).windowedBy(windows);
+    return aggregation.merge(aggregation.shuffled(stream), windows, store);
   }
 
   /** Partial results from wherever the records lie; they have yet to be shuffled. */
@@ -78,8 +74,9 @@ public final class Aggregation<K, V, A> {
         .reduce(fold.merger(), spec.node("merge"), DslOptions.completed(store, spec));
   }
 
-  private KStream<K, A> combineAndShuffle(KStream<K, V> stream) {
-    return combine(stream).repartition(spec.repartitioned());
+  private KStream<K, A> shuffled(KStream<K, V> stream) {
+    return combine(stream)
+        .repartition(Repartitioned.with(spec.keys(), spec.values()).withName(spec.name()));
   }
 
   private KGroupedStream<K, A> grouped(KStream<K, A> partials) {

@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  * loads without Streams.
  */
 public final class WindowedFormat implements FormatProvider, RecordFormat {
-
   @Override
   public Optional<RecordFormat> formatOf(Class<?> type) {
     if (type.getName().equals("org.apache.kafka.streams.kstream.Windowed")) {

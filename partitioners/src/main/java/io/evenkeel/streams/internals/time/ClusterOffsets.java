@@ -10,12 +10,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
@@ -52,45 +52,24 @@ final class ClusterOffsets implements CommittedOffsets {
 
   @Override
   public OptionalInt tasks() {
-    try {
-      refreshLayout();
-    } catch (RetriableException e) {
-      unanswered(e);
+    if (context.currentSystemTimeMs() >= layoutExpires && ask(this::refreshLayout)) {
+      layoutExpires = context.currentSystemTimeMs() + LAYOUT_MAX_AGE_MS;
     }
     return tasks == 0 ? OptionalInt.empty() : OptionalInt.of(tasks);
   }
 
   @Override
   public boolean reachedEnd() {
-    try {
-      if (tasks().isEmpty()) {
-        return false;
-      }
-      // The goal stays put until it is reached, or a busy input would never be caught up with.
-      if (ends == null) {
-        ends = consumer().endOffsets(inputs);
-      }
-      if (!hasReached(ends)) {
-        return false;
-      }
-      ends = null;
-      return true;
-    } catch (RetriableException e) {
-      unanswered(e);
-      return false;
-    }
+    return tasks().isPresent() && ask(this::hasReachedEnds);
   }
 
   @Override
   public boolean hasCommitted(String topic, int partition, long offset) {
-    try {
-      TopicPartition input = new TopicPartition(topic, partition);
-      OffsetAndMetadata next = consumer().committed(Set.of(input)).get(input);
-      return next != null && next.offset() > offset;
-    } catch (RetriableException e) {
-      unanswered(e);
-      return false;
-    }
+    TopicPartition input = new TopicPartition(topic, partition);
+    return ask(
+        () ->
+            consumer().committed(Set.of(input)).values().stream()
+                .anyMatch(next -> next != null && next.offset() > offset));
   }
 
   @Override
@@ -138,10 +117,8 @@ final class ClusterOffsets implements CommittedOffsets {
         .anyMatch(end -> consumer().position(end.getKey()) < end.getValue());
   }
 
-  private void refreshLayout() {
-    if (context.currentSystemTimeMs() < layoutExpires) {
-      return;
-    }
+  /** Returns whether the cluster lists the topics of this task. */
+  private boolean refreshLayout() {
     Map<String, List<PartitionInfo>> topics = consumer().listTopics();
     SourceTopics sources =
         new SourceTopics(
@@ -151,7 +128,7 @@ final class ClusterOffsets implements CommittedOffsets {
     Set<String> upstream = sources.upstreamOf(task.subtopology());
     if (own.isEmpty() || !topics.keySet().containsAll(own)) {
       LOG.warn("Task {} reads {}, which the cluster does not list yet.", task, own);
-      return;
+      return false;
     }
     inputs.clear();
     for (List<PartitionInfo> partitions : topics.values()) {
@@ -163,7 +140,7 @@ final class ClusterOffsets implements CommittedOffsets {
         }
       }
     }
-    layoutExpires = context.currentSystemTimeMs() + LAYOUT_MAX_AGE_MS;
+    return true;
   }
 
   private Consumer<byte[], byte[]> consumer() {
@@ -191,7 +168,23 @@ final class ClusterOffsets implements CommittedOffsets {
     return consumer;
   }
 
-  private void unanswered(RetriableException e) {
-    LOG.info("The progress of task {} is unknown for now: {}", context.taskId(), e.toString());
+  private boolean hasReachedEnds() {
+    // The goal stays put until it is reached, or a busy input would never be caught up with.
+    Map<TopicPartition, Long> goal = ends == null ? consumer().endOffsets(inputs) : ends;
+    ends = goal;
+    if (hasReached(goal)) {
+      ends = null;
+    }
+    return ends == null;
+  }
+
+  /** The cluster's answer, or false if it gives none in time. */
+  private boolean ask(BooleanSupplier question) {
+    try {
+      return question.getAsBoolean();
+    } catch (RetriableException e) {
+      LOG.info("The progress of task {} is unknown for now: {}", context.taskId(), e.toString());
+      return false;
+    }
   }
 }

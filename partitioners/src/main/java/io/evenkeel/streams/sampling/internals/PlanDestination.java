@@ -22,16 +22,20 @@ public interface PlanDestination extends AutoCloseable {
   Optional<Plan> active();
 
   /** When the plan in force was published, if that outlives this outlet. */
-  Optional<Instant> activeSince();
+  default Optional<Instant> activeSince() {
+    return Optional.empty();
+  }
 
   /** The plan that waits for a user to apply it, where a new one could do no more than that. */
-  Optional<Plan> proposal();
+  default Optional<Plan> proposal() {
+    return Optional.empty();
+  }
 
   /** Returns the version that holds the plan, if it is now active on a plan topic. */
   Optional<PlanVersion> publish(Plan plan);
 
   @Override
-  void close();
+  default void close() {}
 
   /** Publishes by the rule for samplers. */
   record ToTopic(PlanTopic plans, String target, Moves moves) implements PlanDestination {
@@ -73,22 +77,9 @@ public interface PlanDestination extends AutoCloseable {
     }
 
     @Override
-    public Optional<Instant> activeSince() {
-      return Optional.empty();
-    }
-
-    @Override
-    public Optional<Plan> proposal() {
-      return Optional.empty();
-    }
-
-    @Override
     public Optional<PlanVersion> publish(Plan plan) {
       latest = plan;
       return Optional.empty();
     }
-
-    @Override
-    public void close() {}
   }
 }

@@ -52,7 +52,6 @@ public final class SamplingJob {
 
   /** A hash needs no records to give a plan, unless the user asked for some. */
   public static Plan plan(SamplerSettings settings, String topic, KeySample sample) {
-
     sample.describeUnreadable().ifPresent(settings::warn);
     if (sample.records() == 0 && settings.strategy.isRange()) {
       throw new PlanException(

@@ -2,30 +2,39 @@ package io.evenkeel.benchmarks.operators;
 
 import static io.evenkeel.benchmarks.operators.Sums.AT_LEAST_ONCE;
 import static io.evenkeel.benchmarks.operators.Sums.EXACTLY_ONCE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.benchmarks.Report;
 import io.evenkeel.benchmarks.Suite;
+import io.evenkeel.cli.source.BundledFiles;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.streams.KeyValue;
 
-/** Sums over keys that repeat, where the combiner should win. */
-public final class SkewedSumSuite implements Suite {
+/** Sums, with the combiner and without. */
+public final class SumSuites {
   private static final int RECORDS = 4_000_000;
+  private static final int UNIFORM_KEYS = 2_000_000;
   private static final int WORDS_PER_LINE = 25;
 
-  @Override
-  public void run(Report report) throws IOException {
+  private SumSuites() {}
+
+  /** Keys that hardly repeat, where the combiner should step aside. */
+  public static void uniform(Report report) throws IOException {
+    Random random = new Random(1);
+    Sums sums = Sums.byValue(new Race(), UNIFORM_KEYS, () -> "key" + random.nextInt(UNIFORM_KEYS));
+    sums.warmUp(AT_LEAST_ONCE, UNIFORM_KEYS / 4);
+    sums.report(report, "sum over 2 million uniform keys", AT_LEAST_ONCE, 0.95);
+  }
+
+  /** Keys that repeat, where the combiner should win. */
+  public static void skewed(Report report) throws IOException {
     Race race = new Race();
     Sums zipf = Sums.byValue(race, RECORDS, zipf(1.1, 100_000));
     zipf.warmUp(EXACTLY_ONCE, RECORDS / 2);
@@ -48,16 +57,13 @@ public final class SkewedSumSuite implements Suite {
   }
 
   /** Lines that hold each word as often as the book does, five times over. */
-  private static Sums words(Race race) throws IOException {
+  private static Sums words(Race race) {
     List<String> words = new ArrayList<>();
-    try (InputStream counts =
-        Objects.requireNonNull(Suite.class.getResourceAsStream("/kjv-word-counts.csv"))) {
-      new String(counts.readAllBytes(), UTF_8)
-          .lines()
-          .skip(1)
-          .map(line -> line.split(",", 2))
-          .forEach(row -> words.addAll(Collections.nCopies(5 * Integer.parseInt(row[1]), row[0])));
-    }
+    BundledFiles.text(Suite.class, "/kjv-word-counts.csv")
+        .lines()
+        .skip(1)
+        .map(line -> line.split(",", 2))
+        .forEach(row -> words.addAll(Collections.nCopies(5 * Integer.parseInt(row[1]), row[0])));
     Collections.shuffle(words, new Random(1));
     int lines = words.size() / WORDS_PER_LINE;
     String topic =

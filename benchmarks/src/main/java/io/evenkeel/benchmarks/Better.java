@@ -1,7 +1,0 @@
-package io.evenkeel.benchmarks;
-
-/** Which way a figure improves. */
-public enum Better {
-  HIGHER,
-  LOWER
-}
