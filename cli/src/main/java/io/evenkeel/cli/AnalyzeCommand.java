@@ -8,6 +8,7 @@ import io.evenkeel.cli.analysis.HtmlReport;
 import io.evenkeel.cli.analysis.JsonReport;
 import io.evenkeel.cli.analysis.NextCommands;
 import io.evenkeel.cli.analysis.TextReport;
+import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.cli.source.KeySource;
 import io.evenkeel.cli.source.TopicSource;
 import io.evenkeel.cli.terminal.Text;
@@ -83,8 +84,7 @@ final class AnalyzeCommand extends Subcommand implements Callable<Integer> {
   @Override
   public Integer call() {
     if (maxSkew != null && (maxSkew.isNaN() || maxSkew < 1)) {
-      throw new IllegalArgumentException(
-          "--max-skew must be 1 or more, since 1 is perfectly even.");
+      throw new BadInputException("--max-skew must be 1 or more, since 1 is perfectly even.");
     }
     if (html != null) {
       UserFiles.requireWritable(html, from.file);

@@ -1,5 +1,6 @@
 package io.evenkeel.cli;
 
+import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.key.internals.Deserializers;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.topic.PlanTopic;
@@ -44,7 +45,7 @@ final class ApplyCommand extends Subcommand implements Runnable {
               .or(() -> plans.proposal(target))
               .orElseThrow(
                   () ->
-                      new IllegalArgumentException(
+                      new BadInputException(
                           "There is no proposal for %s. Give --plan FILE, or run evenkeel sample."
                               .formatted(target)));
       plan.requireFits(target, partitions);

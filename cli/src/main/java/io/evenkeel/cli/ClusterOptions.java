@@ -4,6 +4,7 @@ import static org.apache.kafka.clients.CommonClientConfigs.BOOTSTRAP_SERVERS_CON
 import static org.apache.kafka.clients.consumer.ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 
+import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.internals.ClientSettings;
 import io.evenkeel.internals.TopicInspector;
 import io.evenkeel.topic.PlanTopic;
@@ -73,7 +74,7 @@ final class ClusterOptions {
   int requireTopic(String topic) {
     int partitions = partitionsOf(topic);
     if (partitions == 0) {
-      throw new IllegalArgumentException(
+      throw new BadInputException(
           "There is no topic %s at %s.".formatted(topic, config().get(BOOTSTRAP_SERVERS_CONFIG)));
     }
     return partitions;
@@ -83,7 +84,7 @@ final class ClusterOptions {
   <T> T ask(Function<TopicInspector, T> question) {
     Object servers = config().get(BOOTSTRAP_SERVERS_CONFIG);
     if (servers == null) {
-      throw new IllegalArgumentException(
+      throw new BadInputException(
           "Name the cluster with --bootstrap-server HOST:PORT, or in --command-config.");
     }
     Duration timeout =
@@ -92,7 +93,7 @@ final class ClusterOptions {
       return question.apply(cluster);
     } catch (KafkaException e) {
       if (e.getCause() instanceof InvalidTopicException) {
-        throw new IllegalArgumentException(
+        throw new BadInputException(
             "That is not a valid name for a topic. " + e.getCause().getMessage(), e);
       } else if (e.getCause() instanceof TimeoutException) {
         throw new KafkaException(
@@ -122,6 +123,9 @@ final class ClusterOptions {
           file.load(in);
         } catch (IOException e) {
           throw UserFiles.unreadable(commandConfig, e);
+        } catch (IllegalArgumentException e) {
+          throw new BadInputException(
+              commandConfig + " is no properties file: " + e.getMessage(), e);
         }
       }
     }

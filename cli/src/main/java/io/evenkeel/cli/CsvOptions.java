@@ -2,6 +2,7 @@ package io.evenkeel.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.cli.source.CsvFormat;
 import io.evenkeel.cli.source.DateOrder;
 import io.evenkeel.cli.source.DecimalMark;
@@ -62,14 +63,14 @@ final class CsvOptions {
 
   /** The format, checked against what the user wants balanced. */
   CsvFormat format(@Nullable Weight weight) {
-    if (separator != null && !separator.matches("[^\"\r\n]+")) {
-      throw new IllegalArgumentException("--separator cannot be empty, a quote or a line break.");
+    if (separator != null && !separator.matches("[^\"#\r\n][^\"\r\n]*")) {
+      throw new BadInputException("--separator cannot be empty, a quote, # or a line break.");
     }
     if (bytesColumn != null && valueColumn != null) {
-      throw new IllegalArgumentException("Give --bytes-column or --value-column, not both.");
+      throw new BadInputException("Give --bytes-column or --value-column, not both.");
     }
     if (weight == Weight.BYTES && bytesColumn == null && valueColumn == null) {
-      throw new IllegalArgumentException(
+      throw new BadInputException(
           "To weigh a file by bytes, name its --bytes-column or its --value-column.");
     }
     return new CsvFormat(

@@ -3,6 +3,7 @@ package io.evenkeel.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.cli.demo.RunningTopology;
+import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.examples.CoPartitionedJoin;
 import io.evenkeel.examples.CustomLayout;
 import io.evenkeel.examples.HotKeyJoin;
@@ -130,18 +131,18 @@ final class ExampleCommand extends Subcommand implements Runnable {
 
   private void checkOptions() {
     if (!NAMES.contains(name)) {
-      throw new IllegalArgumentException(
+      throw new BadInputException(
           "There is no example named '%s'; choose one of %s."
               .formatted(name, String.join(", ", NAMES)));
     } else if (name.endsWith("-join") == (table == null)) {
       String advice = table == null ? "needs --table" : "reads no table; leave out --table";
-      throw new IllegalArgumentException("The example %s %s.".formatted(name, advice));
+      throw new BadInputException("The example %s %s.".formatted(name, advice));
     } else if (output.equals(input) || output.equals(table)) {
-      throw new IllegalArgumentException(
+      throw new BadInputException(
           "The example would read its own output, %s, forever; choose another --output."
               .formatted(output));
     } else if (input.equals(table)) {
-      throw new IllegalArgumentException(
+      throw new BadInputException(
           "--input and --table both name %s; they must be two topics.".formatted(input));
     }
   }

@@ -1,9 +1,9 @@
 package io.evenkeel.cli;
 
+import io.evenkeel.cli.source.BadInputException;
 import java.util.List;
 import java.util.Objects;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.config.ConfigException;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -35,12 +35,13 @@ final class ExitStatus {
         && messageOf(cause).startsWith("Failed to ")
         && cause.getCause() != null) {
       cause = cause.getCause();
-      message.append(": ").append(messageOf(cause));
+      message.append(": ").append(Objects.requireNonNullElse(cause.getMessage(), cause));
     }
     console.note(message.toString());
-    return cause instanceof IllegalArgumentException || cause instanceof ConfigException
-        ? BAD_INPUT
-        : FAILED;
+    // A client that cannot be constructed for an illegal argument was given a bad setting.
+    boolean isBadSetting =
+        failure instanceof KafkaException && cause instanceof IllegalArgumentException;
+    return BadInputException.covers(cause) || isBadSetting ? BAD_INPUT : FAILED;
   }
 
   private static String messageOf(Throwable failure) {
@@ -48,7 +49,13 @@ final class ExitStatus {
       return "Out of memory. Allow more with JAVA_OPTS, such as JAVA_OPTS=-Xmx2g.";
     }
     String message = failure.getMessage();
-    return message == null || failure instanceof Error || failure instanceof NullPointerException
+    boolean isOurs =
+        failure instanceof Error
+            || failure instanceof NullPointerException
+            || failure instanceof IndexOutOfBoundsException
+            || failure instanceof ClassCastException
+            || (failure instanceof IllegalArgumentException && !BadInputException.covers(failure));
+    return message == null || isOurs
         ? failure + ". With --verbose the stack trace is shown."
         : message;
   }

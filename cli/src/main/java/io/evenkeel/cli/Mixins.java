@@ -1,5 +1,6 @@
 package io.evenkeel.cli;
 
+import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.topic.Moves;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -15,7 +16,7 @@ final class Mixins {
     /** The name, for a command that can read nothing else. */
     String required() {
       if (name == null) {
-        throw new IllegalArgumentException("Missing required option: '--topic=TOPIC'.");
+        throw new BadInputException("Missing required option: '--topic=TOPIC'.");
       }
       return name;
     }

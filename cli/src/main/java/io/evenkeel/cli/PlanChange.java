@@ -1,11 +1,14 @@
 package io.evenkeel.cli;
 
+import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.cli.source.KeySource;
 import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.key.Column;
+import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Base;
 import io.evenkeel.plan.Plan;
+import io.evenkeel.plan.PlanException;
 import io.evenkeel.sample.KeySummary;
 import io.evenkeel.sample.PlanDiff;
 import io.evenkeel.sample.Strategy;
@@ -35,7 +38,7 @@ record PlanChange(String target, Plan before, Plan after) {
     }
     try {
       measure(traffic, console);
-    } catch (IllegalArgumentException | KafkaException e) {
+    } catch (BadInputException | KeyException | PlanException | KafkaException e) {
       if (traffic.isGiven()) {
         throw e;
       }

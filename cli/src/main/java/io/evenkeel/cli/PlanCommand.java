@@ -1,5 +1,6 @@
 package io.evenkeel.cli;
 
+import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.cli.source.KeySource;
 import io.evenkeel.cli.source.Span;
 import io.evenkeel.cli.terminal.Text;
@@ -101,8 +102,7 @@ final class PlanCommand extends Subcommand implements Runnable {
       return partitions;
     }
     if (previous == null) {
-      throw new IllegalArgumentException(
-          "Say how many partitions to plan for, with --partitions N.");
+      throw new BadInputException("Say how many partitions to plan for, with --partitions N.");
     }
     return previous.partitions();
   }

@@ -1,5 +1,6 @@
 package io.evenkeel.cli;
 
+import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.topic.PlanTopic;
 import io.evenkeel.topic.PlanVersion;
@@ -22,7 +23,7 @@ record PlanHistory(String name, List<PlanVersion> versions, Optional<Plan> propo
 
   PlanVersion active() {
     if (versions.isEmpty()) {
-      throw new IllegalArgumentException(
+      throw new BadInputException(
           "No plan is active for %s. 'evenkeel plans list' shows what is there.".formatted(name));
     }
     return versions.get(versions.size() - 1);
@@ -42,7 +43,7 @@ record PlanHistory(String name, List<PlanVersion> versions, Optional<Plan> propo
   Plan plan(@Nullable String version) {
     if (PROPOSAL.equals(version)) {
       return proposal.orElseThrow(
-          () -> new IllegalArgumentException("There is no proposal for " + name + "."));
+          () -> new BadInputException("There is no proposal for " + name + "."));
     }
     return (version == null ? active() : version(version)).plan();
   }
@@ -53,7 +54,7 @@ record PlanHistory(String name, List<PlanVersion> versions, Optional<Plan> propo
         .findFirst()
         .orElseThrow(
             () ->
-                new IllegalArgumentException(
+                new BadInputException(
                     "%s has no version %s; its latest is %d."
                         .formatted(name, number, active().version())));
   }

@@ -1,5 +1,6 @@
 package io.evenkeel.cli;
 
+import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.cli.terminal.Table;
 import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.internals.TopicInspector;
@@ -128,7 +129,7 @@ final class PlansCommand extends Subcommand {
     PlanVersion active = history.active();
     PlanVersion old = version == null ? history.newest(2).get(0) : history.version(version);
     if (old.equals(active)) {
-      throw new IllegalArgumentException(
+      throw new BadInputException(
           "Version %d of %s is the active one; there is nothing to roll back."
               .formatted(old.version(), name));
     }

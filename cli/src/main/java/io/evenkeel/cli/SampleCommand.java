@@ -1,5 +1,6 @@
 package io.evenkeel.cli;
 
+import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.key.internals.Deserializers;
 import io.evenkeel.sample.Strategy;
 import io.evenkeel.streams.sampling.SampledPlan;
@@ -74,7 +75,7 @@ final class SampleCommand extends Subcommand implements Runnable {
   @Override
   public void run() {
     if (!follow && (threshold != null || interval != null || coolDown != null)) {
-      throw new IllegalArgumentException("--threshold, --interval and --cool-down need --follow.");
+      throw new BadInputException("--threshold, --interval and --cool-down need --follow.");
     }
     String topic = this.topic.required();
     cluster.requireTopic(topic);
@@ -89,7 +90,9 @@ final class SampleCommand extends Subcommand implements Runnable {
             new Deserializers(keys.over(cluster.config(), strategy.keySpec()));
         ProgressBar progress = console.progressBar()) {
       Sampler sampler =
-          sampler(how.withKeysByHand(strategy, strategy.keySpec()))
+          timed(Sampler.of(how.withKeysByHand(strategy, strategy.keySpec())))
+              .withTarget(target.name)
+              .withMoves(consent.moves())
               .withDecoding(deserializers.decoding())
               .withListener(new Listener(progress));
       if (follow) {
@@ -101,15 +104,14 @@ final class SampleCommand extends Subcommand implements Runnable {
     }
   }
 
-  private Sampler sampler(Strategy strategy) {
-    Sampler sampler = Sampler.of(strategy).withTarget(target.name).withMoves(consent.moves());
-    if (threshold != null) {
-      sampler = sampler.withThreshold(threshold);
+  private Sampler timed(Sampler usual) {
+    try {
+      Sampler sampler = threshold == null ? usual : usual.withThreshold(threshold);
+      sampler = interval == null ? sampler : sampler.withInterval(interval);
+      return coolDown == null ? sampler : sampler.withCoolDown(coolDown);
+    } catch (IllegalArgumentException e) {
+      throw new BadInputException(e.getMessage(), e);
     }
-    if (interval != null) {
-      sampler = sampler.withInterval(interval);
-    }
-    return coolDown == null ? sampler : sampler.withCoolDown(coolDown);
   }
 
   private final class Listener implements SamplingListener {

@@ -1,5 +1,6 @@
 package io.evenkeel.cli;
 
+import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.cli.source.CsvFormat;
 import io.evenkeel.cli.source.CsvSource;
 import io.evenkeel.cli.source.KeySource;
@@ -55,7 +56,7 @@ final class SourceOptions {
     if (file != null && topic.name == null) {
       return openFile(file, key, weight, console);
     }
-    throw new IllegalArgumentException("Name one source: either --topic TOPIC or --file CSV.");
+    throw new BadInputException("Name one source: either --topic TOPIC or --file CSV.");
   }
 
   /** Opens the source if one is named, and otherwise the newest records of this topic. */
@@ -80,8 +81,7 @@ final class SourceOptions {
 
   private KeySource openTopic(String name, Span part, @Nullable KeySpec key) {
     if (csv.isGiven()) {
-      throw new IllegalArgumentException(
-          "Options for CSV columns and formats need --file, not --topic.");
+      throw new BadInputException("Options for CSV columns and formats need --file, not --topic.");
     }
     return new TopicSource(
         name,
@@ -94,7 +94,7 @@ final class SourceOptions {
   private KeySource openFile(
       Path path, @Nullable KeySpec key, @Nullable Weight weight, Console console) {
     if (!span.span().equals(Span.ALL)) {
-      throw new IllegalArgumentException("--last, --since and --until need --topic, not --file.");
+      throw new BadInputException("--last, --since and --until need --topic, not --file.");
     }
     CsvFormat format = csv.format(weight);
     return UserFiles.isStandard(path)

@@ -1,5 +1,6 @@
 package io.evenkeel.cli;
 
+import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.cli.source.Span;
 import io.evenkeel.key.internals.Cells;
 import java.time.DateTimeException;
@@ -34,11 +35,10 @@ final class SpanOptions {
 
   Span span() {
     if (last != null && last < 1) {
-      throw new IllegalArgumentException("--last must be 1 or more, not " + last + ".");
+      throw new BadInputException("--last must be 1 or more, not " + last + ".");
     }
     if (since != null && until != null && !since.isBefore(until)) {
-      throw new IllegalArgumentException(
-          "--since " + since + " is not before --until " + until + ".");
+      throw new BadInputException("--since " + since + " is not before --until " + until + ".");
     }
     return new Span(since, until, Objects.requireNonNullElse(last, Long.MAX_VALUE));
   }

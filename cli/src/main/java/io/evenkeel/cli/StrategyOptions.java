@@ -1,5 +1,6 @@
 package io.evenkeel.cli;
 
+import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.cli.source.KeyText;
 import io.evenkeel.hash.KeyHash;
 import io.evenkeel.key.Key;
@@ -141,7 +142,7 @@ final class StrategyOptions {
       int equals = text.lastIndexOf('=');
       String number = text.substring(equals + 1);
       if (equals < 0 || !number.matches("-?\\d{1,9}")) {
-        throw new IllegalArgumentException(
+        throw new BadInputException(
             "%s takes a key, = and a number, such as ORD=3, but got %s.".formatted(option, text));
       }
       return new Assignment(

@@ -1,5 +1,6 @@
 package io.evenkeel.cli;
 
+import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.plan.Plan;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,7 +21,7 @@ final class UserFiles {
 
   static InputStream open(Path path) {
     if (Files.isDirectory(path)) {
-      throw new IllegalArgumentException("Cannot read " + path + ": it is a folder.");
+      throw new BadInputException("Cannot read " + path + ": it is a folder.");
     }
     try {
       return Files.newInputStream(path);
@@ -41,17 +42,17 @@ final class UserFiles {
   static void requireWritable(Path path, @Nullable Path input) {
     Path folder = path.toAbsolutePath().getParent();
     if (Files.isDirectory(path)) {
-      throw new IllegalArgumentException("Cannot write " + path + ": it is a folder.");
+      throw new BadInputException("Cannot write " + path + ": it is a folder.");
     }
     if (folder != null && !Files.isDirectory(folder)) {
-      throw new IllegalArgumentException("Cannot write " + path + ": its folder does not exist.");
+      throw new BadInputException("Cannot write " + path + ": its folder does not exist.");
     }
     try {
       if (input != null
           && Files.exists(path)
           && Files.exists(input)
           && Files.isSameFile(path, input)) {
-        throw new IllegalArgumentException("Will not write " + path + ": it is the input.");
+        throw new BadInputException("Will not write " + path + ": it is the input.");
       }
     } catch (IOException e) {
       throw unreadable(path, e);
@@ -67,7 +68,7 @@ final class UserFiles {
   }
 
   static IllegalArgumentException unreadable(Path path, IOException e) {
-    return new IllegalArgumentException("Cannot read " + path + ": " + reason(e) + ".", e);
+    return new BadInputException("Cannot read " + path + ": " + reason(e) + ".", e);
   }
 
   private static @Nullable String reason(IOException e) {

@@ -2,9 +2,11 @@ package io.evenkeel.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.evenkeel.cli.terminal.Terminal;
 import io.evenkeel.local.SecureKafka;
 import io.evenkeel.local.Topics;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -50,6 +52,8 @@ class CommandLineTest {
           analyze --file - --weigh bytes                | --bytes-column
           analyze --file - --max-skew 0.5               | 1 or more
           analyze --file - --key a,,b                   | --key
+          analyze --file - --key k --separator=#        | --separator
+          sample --target t                             | --topic
           plan --out -                                  | --partitions N
           plan --partitions 0 --out -                   | but got 0
           plan --partitions 2 --by size --out -         | is not one of hash, range
@@ -116,6 +120,14 @@ class CommandLineTest {
 
   @Test
   void aMissingTopicIsOneLine() {
+    Traffic topic = Traffic.create(1);
+    assertThat(
+            CommandResult.onBroker(
+                    "sample --follow --threshold 0.5 --topic " + topic, "--target", topic)
+                .refusal())
+        .contains("at least 1");
+    assertThat(CommandResult.onBroker("analyze --topic a/b").refusal())
+        .contains("not a valid name");
     assertThat(CommandResult.onBroker("analyze --topic missing").refusal())
         .contains("no topic missing");
   }
@@ -144,5 +156,19 @@ class CommandLineTest {
       bar.reached(5000, 0.5);
     }
     assertThat(terminal.toString()).matches("\r█{15}░{15} 50%  5,000 records\r {49}\r");
+  }
+
+  @Test
+  void aFaultOfOursIsNotBlamedOnTheInput() {
+    StringWriter err = new StringWriter();
+    PrintWriter writer = new PrintWriter(err);
+    Console console =
+        new Console(InputStream.nullInputStream(), writer, writer, Terminal.PLAIN, false);
+
+    assertThat(ExitStatus.of(new NumberFormatException("For input string: x"), console))
+        .isEqualTo(1);
+    assertThat(ExitStatus.of(new IllegalArgumentException("fromIndex > toIndex"), console))
+        .isEqualTo(1);
+    assertThat(err.toString().lines()).hasSize(2).allMatch(line -> line.contains("--verbose"));
   }
 }

@@ -223,4 +223,38 @@ class CsvInputTest {
     }
     return counts;
   }
+
+  @Test
+  void refusesADecimalCommaAfterCellsThatWereReadWithAPoint() {
+    String file = "v,n\n" + "1.234,1\n".repeat(300) + "\"0,5\",1\n1.234,1\n";
+
+    assertThat(CommandResult.withInput(file, ANALYZE + " --key", "v double").refusal())
+        .contains("Line 302", "line 2 was read with a decimal point", "--decimal-mark");
+    assertThat(
+            counts(
+                CommandResult.withInput(file, ANALYZE + " --decimal-mark comma --key", "v double")))
+        .containsOnly(entry("1234.0", 301L), entry("0.5", 1L));
+  }
+
+  @Test
+  void aDateInAnotherSpellingDoesNotChangeHowNumbersAreRead() {
+    String file = "v,d\n" + "1.234,2024-01-31\n".repeat(300) + "1.234,31.01.2024\n";
+
+    assertThat(counts(CommandResult.withInput(file, ANALYZE + " --key", "v double, d date")))
+        .containsOnly(entry("1.234,2024-01-31", 301L));
+  }
+
+  @Test
+  void refusesSizesThatWouldOverflow() {
+    String product = "k,n,v\na,1000000000000000," + "x".repeat(18_447) + "\n";
+    String sum = "k,n,v\n" + "a,1,1000000000000000\n".repeat(10_000);
+
+    assertThat(
+            CommandResult.withInput(product, ANALYZE + " --weight-column n --value-column v")
+                .refusal())
+        .contains("line 2", "add up to more than");
+    assertThat(
+            CommandResult.withInput(sum, ANALYZE + " --weight-column n --bytes-column v").refusal())
+        .contains("By line", "add up to more than");
+  }
 }

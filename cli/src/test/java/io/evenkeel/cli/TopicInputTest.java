@@ -218,4 +218,32 @@ class TopicInputTest {
   private static JsonNode analyze(Traffic topic, Object... more) {
     return CommandResult.onBroker("analyze --json --topic " + topic, more).expect(0).json();
   }
+
+  @Test
+  void everyCommandLeavesOutAFewUnreadableKeysAndRefusesAMajority(@TempDir Path folder) {
+    Traffic few = Traffic.create(2).sendKeys(100, i -> i % 10 == 0 ? "text" : "{\"id\":" + i + "}");
+    Traffic most = Traffic.create(2).sendKeys(100, i -> i % 10 > 3 ? "text" : "{\"id\":" + i + "}");
+    for (String command :
+        List.of(
+            "analyze",
+            "plan --partitions 2 --out " + folder.resolve("plan.json"),
+            "sample --target " + Traffic.create(2))) {
+      assertThat(
+              CommandResult.onBroker(command + " --topic " + few, "--key", "id bigint")
+                  .expect(0)
+                  .err())
+          .contains("10 of 100 records do not fit", "leaves them out", "offset");
+      assertThat(
+              CommandResult.onBroker(command + " --topic " + most, "--key", "id bigint").refusal())
+          .contains("60 of 100 records do not fit", "offset");
+    }
+  }
+
+  @Test
+  void aWrongKeySpecIsRefusedWithoutReadingALongTopic() {
+    Traffic topic = Traffic.create(2).sendKeys(120_000, i -> "k" + i % 100);
+
+    assertThat(CommandResult.onBroker("analyze --topic " + topic, "--key", "id bigint").refusal())
+        .contains("200 of 200 records do not fit");
+  }
 }

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
@@ -93,7 +94,7 @@ public final class SecureKafka implements AutoCloseable {
     Topics.join(admin.createAcls(acls).all());
     for (AclBinding acl : acls) {
       while (Topics.join(admin.describeAcls(acl.toFilter()).values()).isEmpty()) {
-        Thread.onSpinWait();
+        LockSupport.parkNanos(Topics.PAUSE_NANOS);
       }
     }
   }

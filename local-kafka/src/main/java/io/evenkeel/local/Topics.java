@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -26,6 +27,7 @@ import org.apache.kafka.common.serialization.Deserializer;
 
 /** Creates topics on a {@link LocalKafka} and reads back what they hold. */
 public final class Topics {
+  static final long PAUSE_NANOS = 5_000_000;
   private static final AtomicInteger CREATED = new AtomicInteger();
 
   private final LocalKafka kafka;
@@ -125,6 +127,7 @@ public final class Topics {
         if (!(e.getCause() instanceof RetriableException) || System.nanoTime() - deadline > 0) {
           throw e;
         }
+        LockSupport.parkNanos(PAUSE_NANOS);
       }
     }
   }

@@ -15,8 +15,11 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 @Tag("broker")
+@Execution(ExecutionMode.CONCURRENT)
 class LocalKafkaTest {
   @Test
   void keepsRecordsOverARestart() throws Exception {

@@ -5,7 +5,6 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 
 /**
  * Lets the calling thread read on while a second one works through what was read, in the order
@@ -16,13 +15,7 @@ public final class ReadAhead implements AutoCloseable {
 
   private record Waiting(CompletableFuture<Void> done, long bytes) {}
 
-  private final ExecutorService worker =
-      Executors.newSingleThreadExecutor(
-          work -> {
-            Thread thread = new Thread(work, "evenkeel-reader");
-            thread.setDaemon(true);
-            return thread;
-          });
+  private final ExecutorService worker = Threads.single("evenkeel-reader");
   private final Queue<Waiting> waiting = new ArrayDeque<>();
   private long waitingBytes;
   private CompletableFuture<Void> last = CompletableFuture.completedFuture(null);

@@ -126,11 +126,8 @@ public final class TopicInspector implements AutoCloseable {
       }
     }
     // Brokers learn of a new topic a moment after the controller has answered.
-    long deadline = System.nanoTime() + Duration.ofMillis(timeoutMs).toNanos();
-    while (!hasLeaders(name)) {
-      if (System.nanoTime() - deadline > 0) {
-        throw Failures.explain(new TimeoutException(), CREATE, name);
-      }
+    if (Threads.retry(Duration.ofMillis(timeoutMs), () -> withLeaders(name)).isEmpty()) {
+      throw Failures.explain(new TimeoutException(), CREATE, name);
     }
   }
 
@@ -154,12 +151,12 @@ public final class TopicInspector implements AutoCloseable {
   }
 
   /** Only a partition's leader answers for its offsets. */
-  private boolean hasLeaders(String topic) {
+  private Optional<TopicDescription> withLeaders(String topic) {
     try {
-      return find(topic, CREATE).isPresent() && endOffsets(topic).count() > 0;
+      return find(topic, CREATE).filter(found -> endOffsets(topic).findAny().isPresent());
     } catch (KafkaException e) {
       if (e.getCause() instanceof RetriableException) {
-        return false;
+        return Optional.empty();
       }
       throw e;
     }

@@ -23,7 +23,15 @@ public record Column(
     KEY,
     VALUE,
     /** The key's bytes as the serializer wrote them, whatever they mean. */
-    SERIALIZED_KEY
+    SERIALIZED_KEY;
+
+    /** Whether all records with one record key, tombstones too, agree in such a column. */
+    public boolean followsFromKey() {
+      return switch (this) {
+        case KEY, SERIALIZED_KEY -> true;
+        case VALUE -> false;
+      };
+    }
   }
 
   public Column {

@@ -67,7 +67,12 @@ public final class DataType {
     this.precision = precision;
     this.scale = scale;
     this.fields = fields;
-    this.fixedWidth = kind.compareTo(Kind.TIMESTAMP_NTZ) <= 0;
+    this.fixedWidth =
+        switch (kind) {
+          case BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE -> true;
+          case DATE, TIME, TIMESTAMP, TIMESTAMP_NTZ -> true;
+          case DECIMAL, STRING, BINARY, UUID, STRUCT, ARRAY -> false;
+        };
   }
 
   /** A decimal of {@code precision} digits, {@code scale} of them after the point. */

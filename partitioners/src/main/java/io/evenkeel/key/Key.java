@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * The values of a {@link KeySpec}'s columns in one record, whatever carried them. Immutable.
  *
  * <p>Keys of one spec compare as Spark SQL orders them under that spec, and are equal when they
- * compare so.
+ * compare so and their values have the same types: the int 1 is not the date 1970-01-02.
  */
 public abstract class Key implements Comparable<Key> {
   /** Evenkeel has the only implementation; get keys from {@link #of} or a {@link KeyReader}. */

@@ -16,7 +16,7 @@ public final class KeyReader {
   private final Column[] columns;
   private final @Nullable DataType[] declared;
   private final boolean typed;
-  private final boolean readsValue;
+  private final boolean readsKeyOnly;
   private final ColumnFinder finder;
 
   private KeyReader(KeySpec spec, Decoding decoding) {
@@ -27,7 +27,7 @@ public final class KeyReader {
       declared[i] = columns[i].type();
     }
     this.typed = spec.isTyped();
-    this.readsValue = spec.readsValue();
+    this.readsKeyOnly = spec.readsKeyOnly();
     this.finder = new ColumnFinder(spec, decoding);
   }
 
@@ -37,27 +37,22 @@ public final class KeyReader {
   }
 
   /**
-   * Reads one record. Give the key and the value as objects, as bytes, or both ways.
+   * Reads one record.
    *
    * @throws KeyException naming the column, the type expected and what was found; or if a
    *     deserializer rejects the bytes
    * @throws org.apache.kafka.common.errors.ApiException if a deserializer cannot reach its schema
    *     registry or is turned away, which is no fault of the record
    */
-  public Key read(
-      String topic,
-      @Nullable Object key,
-      byte @Nullable [] keyBytes,
-      @Nullable Object value,
-      byte @Nullable [] valueBytes) {
-    Object keyRoot = finder.keyRoot(topic, key, keyBytes);
-    Object valueRoot = finder.valueRoot(topic, value, valueBytes);
+  public Key read(RecordView record) {
+    Object keyRoot = finder.keyRoot(record);
+    Object valueRoot = finder.valueRoot(record);
     @Nullable DataType[] types = typed ? declared : declared.clone();
     @Nullable Object[] values = new Object[columns.length];
     @Nullable Object[] originals = typed ? null : new Object[columns.length];
     for (int i = 0; i < columns.length; i++) {
       Column column = columns[i];
-      Object found = finder.find(i, keyRoot, valueRoot, key, keyBytes);
+      Object found = finder.find(i, record, keyRoot, valueRoot);
       if (found != null) {
         DataType type = Values.typeOf(column, found);
         values[i] = Values.store(column, type, found);
@@ -67,7 +62,16 @@ public final class KeyReader {
         }
       }
     }
-    return new StoredKey(
-        spec, types, values, originals, key == null && keyBytes == null && !readsValue);
+    return new StoredKey(spec, types, values, originals, record.isKeyless() && readsKeyOnly);
+  }
+
+  /** As {@link #read(RecordView)}, for a record with no headers. */
+  public Key read(
+      String topic,
+      @Nullable Object key,
+      byte @Nullable [] keyBytes,
+      @Nullable Object value,
+      byte @Nullable [] valueBytes) {
+    return read(new RecordView(topic, key, keyBytes, value, valueBytes, null));
   }
 }

@@ -40,6 +40,11 @@ public record KeySpec(List<Column> columns) {
     return columns.stream().anyMatch(column -> column.source() == Column.Source.VALUE);
   }
 
+  /** Whether the record key alone gives every column, so that equal keys are placed alike. */
+  public boolean readsKeyOnly() {
+    return columns.stream().allMatch(column -> column.source().followsFromKey());
+  }
+
   /** Whether every column has a type. */
   public boolean isTyped() {
     return columns.stream().allMatch(column -> column.type() != null);

@@ -106,7 +106,7 @@ final class HashRouter extends Router {
   int target(Key key) {
     long code = hash.hash(key);
     for (Entry entry = first(code); entry != null; entry = entry.next) {
-      if (entry.hash == code && entry.key.equals(key)) {
+      if (entry.hash == code && entry.key.compareTo(key) == 0) {
         return entry.target;
       }
     }

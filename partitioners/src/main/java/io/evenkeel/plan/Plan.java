@@ -133,7 +133,7 @@ public record Plan(
 
   /** Whether all records with one record key go to one partition, as state and compaction need. */
   public boolean keepsKeysWhole() {
-    return !readsValue() && (subKey != null || !spreads());
+    return keySpec.readsKeyOnly() && (!spreads() || (subKey != null && subKey.readsKeyOnly()));
   }
 
   /** Whether the partitions, read in turn, hold the keys in the spec's order. */
@@ -167,7 +167,7 @@ public record Plan(
   public boolean dealsKeyless() {
     return base instanceof Base.Hash hashed
         && hashed.hash() == KeyHash.KAFKA
-        && !keySpec.readsValue();
+        && keySpec.readsKeyOnly();
   }
 
   /** The partitions that no key has to itself, in ascending order. */

@@ -4,6 +4,7 @@ import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.Key;
+import io.evenkeel.key.RecordView;
 import io.evenkeel.key.internals.ColumnFinder;
 import io.evenkeel.key.internals.StoredKey;
 import io.evenkeel.key.internals.Values;
@@ -109,18 +110,13 @@ final class RangeRouter extends Router {
 
   /** Makes no {@link Key}, but reads every column, so that one that does not fit is refused. */
   @Override
-  int targetOfColumns(
-      String topic,
-      @Nullable Object key,
-      byte @Nullable [] keyBytes,
-      @Nullable Object value,
-      byte @Nullable [] valueBytes) {
-    Object keyRoot = finder.keyRoot(topic, key, keyBytes);
-    Object valueRoot = finder.valueRoot(topic, value, valueBytes);
+  int target(RecordView record) {
+    Object keyRoot = finder.keyRoot(record);
+    Object valueRoot = finder.valueRoot(record);
     int outcome = FIRST_NODE;
     for (int i = 0; i < columns.length; i++) {
       DataType type = Objects.requireNonNull(columns[i].type());
-      Object found = finder.find(i, keyRoot, valueRoot, key, keyBytes);
+      Object found = finder.find(i, record, keyRoot, valueRoot);
       if (found != null && type.isFixedWidth()) {
         long bits = Values.bits(columns[i], type, found);
         outcome = outcome < FIRST_NODE ? outcome : nodes[outcome - FIRST_NODE].find(bits);

@@ -7,6 +7,7 @@ import io.evenkeel.key.Decoding;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeyReader;
+import io.evenkeel.key.RecordView;
 import io.evenkeel.key.internals.ScalarReader;
 import io.evenkeel.plan.internals.Spread;
 import java.util.ArrayList;
@@ -21,9 +22,12 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract sealed class Router permits HashRouter, RangeRouter {
   // Subclasses find a key's target: a partition, or the partition count plus the index of a spread.
+  private static final int NOT_SCALAR = Integer.MAX_VALUE;
+
   private final Plan plan;
   private final int partitions;
   private final ScalarReader scalars;
+  private final boolean oneColumn;
   private final boolean takesLongs;
   private final boolean takesUtf8;
   private final KeyReader keys;
@@ -39,6 +43,7 @@ public abstract sealed class Router permits HashRouter, RangeRouter {
     this.partitions = plan.partitions();
     this.scalars = new ScalarReader(plan.keySpec(), decoding);
     this.keys = KeyReader.of(plan.keySpec(), decoding);
+    this.oneColumn = plan.keySpec().columns().size() == 1;
     this.takesLongs = scalars.takesLongs();
     this.takesUtf8 = scalars.takesUtf8();
     this.noKey = keys.read("", null, null, null, null);
@@ -65,9 +70,8 @@ public abstract sealed class Router permits HashRouter, RangeRouter {
   }
 
   /**
-   * The partition of one record. Give the key and the value as objects, as bytes, or both ways.
-   *
-   * @throws KeyException if the record does not fit the plan's key spec
+   * As {@link #partition(RecordView)}, for a record with no headers. A view is made only if the key
+   * is no scalar, or is spread by a sub-key.
    */
   public final int partition(
       String topic,
@@ -75,20 +79,22 @@ public abstract sealed class Router permits HashRouter, RangeRouter {
       byte @Nullable [] keyBytes,
       @Nullable Object value,
       byte @Nullable [] valueBytes) {
-    // Only the two commonest keys are handled here, so that this is small enough to be inlined.
-    int target;
-    if (takesLongs && key instanceof Long number) {
-      target = target(number.longValue());
-    } else if (takesUtf8 && keyBytes != null && !Json.isBraced(keyBytes)) {
-      target = target(DataType.STRING, keyBytes, key);
-    } else {
-      target = target(topic, key, keyBytes, value, valueBytes);
-    }
+    int target = targetOfScalar(key, keyBytes);
     if (target < partitions) {
       return target;
     }
-    return deal(
-        target, subKeys == null ? null : subKeys.read(topic, key, keyBytes, value, valueBytes));
+    return target != NOT_SCALAR && subKeys == null
+        ? deal(target, null)
+        : finish(target, new RecordView(topic, key, keyBytes, value, valueBytes, null));
+  }
+
+  /**
+   * The partition of one record.
+   *
+   * @throws KeyException if the record does not fit the plan's key spec
+   */
+  public final int partition(RecordView record) {
+    return finish(targetOfScalar(record.key(), record.keyBytes()), record);
   }
 
   /** The partition of a record with this key, which must be of the plan's spec. */
@@ -134,13 +140,8 @@ public abstract sealed class Router permits HashRouter, RangeRouter {
   abstract int target(Key key);
 
   /** The target of a record whose key is no plain scalar. */
-  int targetOfColumns(
-      String topic,
-      @Nullable Object key,
-      byte @Nullable [] keyBytes,
-      @Nullable Object value,
-      byte @Nullable [] valueBytes) {
-    return target(keys.read(topic, key, keyBytes, value, valueBytes));
+  int target(RecordView record) {
+    return target(keys.read(record));
   }
 
   /** The target of the plan's rule at this index. */
@@ -154,12 +155,17 @@ public abstract sealed class Router permits HashRouter, RangeRouter {
     return index < 0 ? plan.base().partition(key) : ruleTargets[index];
   }
 
-  private int target(
-      String topic,
-      @Nullable Object key,
-      byte @Nullable [] keyBytes,
-      @Nullable Object value,
-      byte @Nullable [] valueBytes) {
+  /** Only the two commonest keys are handled here, so that this is small enough to be inlined. */
+  private int targetOfScalar(@Nullable Object key, byte @Nullable [] keyBytes) {
+    if (takesLongs && key instanceof Long number) {
+      return target(number.longValue());
+    } else if (takesUtf8 && keyBytes != null && !Json.isBraced(keyBytes)) {
+      return target(DataType.STRING, keyBytes, key);
+    }
+    return oneColumn ? targetOfOtherScalar(key, keyBytes) : NOT_SCALAR;
+  }
+
+  private int targetOfOtherScalar(@Nullable Object key, byte @Nullable [] keyBytes) {
     byte[] bytes = scalars.bytes(key, keyBytes);
     if (bytes != null) {
       return target(scalars.bytesType(key), bytes, key);
@@ -167,10 +173,15 @@ public abstract sealed class Router permits HashRouter, RangeRouter {
     DataType type = scalars.numberType(key, keyBytes);
     if (type != null) {
       return target(type, scalars.number(type, key, keyBytes));
-    } else if (key == null && keyBytes == null && noKey.isAbsent()) {
-      return targetOrDeal(noKey);
     }
-    return targetOfColumns(topic, key, keyBytes, value, valueBytes);
+    return key == null && keyBytes == null && noKey.isAbsent() ? targetOrDeal(noKey) : NOT_SCALAR;
+  }
+
+  private int finish(int targetOfScalar, RecordView record) {
+    int target = targetOfScalar == NOT_SCALAR ? target(record) : targetOfScalar;
+    return target < partitions
+        ? target
+        : deal(target, subKeys == null ? null : subKeys.read(record));
   }
 
   private int targetOrDeal(Key key) {

@@ -5,46 +5,51 @@ import io.evenkeel.key.Decoding;
 import io.evenkeel.key.KeyReader;
 import io.evenkeel.key.internals.Deserializers;
 import io.evenkeel.plan.Plan;
-import io.evenkeel.producer.TopicRoute.Governed;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.kafka.common.Cluster;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What both partitioners do, given where their plans come from: keeps a {@link TopicRoute} for each
- * topic, and makes a new one when the cluster's metadata or a plan has changed.
+ * Keeps a {@link TopicRoute} for each topic, and drops them all when the cluster's metadata or a
+ * plan has changed. Between such changes a record costs one map look-up beside its routing, and
+ * takes no lock.
  *
- * <p>Between such changes a record costs one map look-up beside its routing, and takes no lock.
+ * <p>Plans only move forward: a send that starts after any thread has placed by a version is never
+ * placed by an earlier one, and a route is never made from a plan that was replaced meanwhile.
  */
 final class Dispatcher implements AutoCloseable {
-  private static final int NONE = -1;
+  /** The routes for one state of the metadata and of the plans. */
+  private record Routes(Cluster cluster, int planChanges, Map<String, TopicRoute> byTopic) {
+    /** A producer replaces its {@code Cluster} whenever anything in it changes. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean areFor(Cluster cluster, int planChanges) {
+      return this.cluster == cluster && this.planChanges == planChanges;
+    }
+  }
 
   private final Resources resources = new Resources();
   private final Map<String, Topic> topics = new ConcurrentHashMap<>();
   private final AtomicInteger planChanges = new AtomicInteger();
-  private final GovernedTopics governed;
-  private final int batchSize;
-  private final boolean ignoresKeys;
+  private final PartitionerConfig config;
+  private final Predicate<String> governed;
+  private final Set<String> named;
   private final Decoding decoding;
   private final PartitionerMetrics metrics;
   private final PlanSource plans;
-
-  /** The partition that the calling thread's record was just given, if it will be asked again. */
-  @SuppressWarnings("ThreadLocalUsage") // A thread may send through several producers.
-  private final ThreadLocal<int[]> repeated = ThreadLocal.withInitial(() -> new int[] {NONE});
-
-  /** Spares newer clients the look-up above. A thread need only see its own write. */
-  private boolean clientRepeats;
+  private volatile Routes routes = new Routes(Cluster.empty(), -1, Map.of());
 
   /** Opens the source of plans, giving it what to run whenever one of them changes. */
   Dispatcher(PartitionerConfig config, Function<Runnable, PlanSource> source) {
-    this.governed = new GovernedTopics(config);
-    this.batchSize = config.batchSize();
-    this.ignoresKeys = config.ignoresKeys();
+    this.config = config;
+    this.governed = config.governed();
+    this.named = config.topics().orElse(Set.of());
     try {
       this.decoding =
           resources
@@ -53,34 +58,18 @@ final class Dispatcher implements AutoCloseable {
               .withKeySerializer(config.keySerializer());
       this.metrics = resources.add(new PartitionerMetrics(config));
       this.plans = resources.add(source.apply(planChanges::incrementAndGet));
-      governed.named().forEach(this::topic);
+      named.forEach(name -> topics.put(name, new Topic(name)));
     } catch (RuntimeException e) {
       close();
       throw e;
     }
   }
 
-  int partition(
-      String topic,
-      @Nullable Object key,
-      byte @Nullable [] keyBytes,
-      @Nullable Object value,
-      byte @Nullable [] valueBytes,
-      Cluster cluster) {
-    int previous = clientRepeats ? takeRepeated() : NONE;
-    TopicRoute route = topic(topic).route(cluster);
-    return previous == NONE
-        ? route.partition(key, keyBytes, value, valueBytes)
-        : route.partitionAgain(previous, key, keyBytes, value, valueBytes);
-  }
-
-  /**
-   * Clients before 4.0 ask twice about a record that opens a batch, and call this in between. They
-   * also call it for a record that names its own partition, and then do not ask; so it is a hint.
-   */
-  void onNewBatch(int partition) {
-    clientRepeats = true;
-    repeated.get()[0] = partition;
+  TopicRoute route(String topic, Cluster cluster) {
+    Routes current = routes;
+    TopicRoute route =
+        current.areFor(cluster, planChanges.get()) ? current.byTopic.get(topic) : null;
+    return route != null ? route : reroute(topic, cluster);
   }
 
   @Override
@@ -88,75 +77,84 @@ final class Dispatcher implements AutoCloseable {
     resources.close();
   }
 
-  private int takeRepeated() {
-    int[] slot = repeated.get();
-    int partition = slot[0];
-    slot[0] = NONE;
-    return partition;
+  private TopicRoute reroute(String name, Cluster cluster) {
+    int partitions = cluster.partitionsForTopic(name).size();
+    if (partitions == 0) {
+      throw new KafkaException("The producer knows of no partition of topic " + name + ".");
+    }
+    while (true) {
+      int changes = planChanges.get();
+      Routes current = routesFor(cluster, changes);
+      Topic topic = topics.computeIfAbsent(name, Topic::new);
+      // This may wait, so it holds no lock.
+      PlanSource.Versioned plan = topic.plans == null ? null : topic.plans.current(partitions);
+      synchronized (topic) {
+        if (changes == planChanges.get()) {
+          TopicRoute route =
+              new TopicRoute(
+                  name,
+                  cluster,
+                  plan == null ? null : topic.compile(plan),
+                  config.ignoresKeys(),
+                  topic.cursor);
+          current.byTopic.put(name, route);
+          return route;
+        }
+      }
+    }
   }
 
-  private Topic topic(String name) {
-    Topic topic = topics.get(name);
-    return topic != null ? topic : topics.computeIfAbsent(name, Topic::new);
+  /** A producer leaves a topic out of its metadata once it is idle, and then we forget it too. */
+  private synchronized Routes routesFor(Cluster cluster, int changes) {
+    if (!routes.areFor(cluster, changes)) {
+      // Asking both allows for a thread that comes with the metadata of a moment ago.
+      List<Set<String>> inUse = List.of(named, cluster.topics(), routes.cluster.topics());
+      for (String name : topics.keySet()) {
+        if (inUse.stream().noneMatch(names -> names.contains(name))) {
+          topics.computeIfPresent(
+              name,
+              (idle, topic) -> {
+                topic.group.close();
+                return null;
+              });
+        }
+      }
+      routes = new Routes(cluster, changes, new ConcurrentHashMap<>());
+    }
+    return routes;
   }
 
   /** What outlives a topic's routes. */
   private final class Topic {
-    private final String name;
-    private final StickyCursor cursor = new StickyCursor(batchSize);
-    private final @Nullable PartitionCounters traffic;
-    private volatile @Nullable TopicRoute route;
-    private @Nullable Governed compiled;
+    final StickyCursor cursor = new StickyCursor(config.batchSize());
+    final PartitionerMetrics.Group group;
+    final PlanSource.@Nullable OfTopic plans;
+    private final PartitionCounters counters;
+    private TopicRoute.@Nullable Governed compiled;
 
     Topic(String name) {
-      this.name = name;
-      this.traffic = governed.includes(name) ? measure(name) : null;
-    }
-
-    TopicRoute route(Cluster cluster) {
-      // Read before the plan is, so that a route made during a change is made again.
-      int changes = planChanges.get();
-      TopicRoute current = route;
-      return current != null && current.isFor(cluster, changes)
-          ? current
-          : reroute(cluster, changes);
-    }
-
-    private TopicRoute reroute(Cluster cluster, int changes) {
-      int partitions = cluster.partitionsForTopic(name).size();
-      if (partitions == 0) {
-        throw new KafkaException("The producer knows of no partition of topic " + name + ".");
+      PartitionerMetrics.Group group = metrics.topic(name);
+      this.group = group;
+      this.counters = new PartitionCounters(group::addRecordCount);
+      this.plans = governed.test(name) ? Dispatcher.this.plans.open(name, group) : null;
+      if (plans != null) {
+        group.number(PartitionerMetric.SKEW, counters::skew);
       }
-      Governed plan = traffic == null ? null : compile(plans.plan(name, partitions), traffic);
-      TopicRoute next = new TopicRoute(name, cluster, changes, plan, ignoresKeys, cursor);
-      route = next;
-      return next;
     }
 
     /** An unchanged plan keeps its router, and so its place in each spread key's rotation. */
-    private synchronized Governed compile(Plan plan, PartitionCounters traffic) {
-      if (compiled == null || !compiled.plan().equals(plan)) {
-        compiled =
-            new Governed(
-                plan,
-                plan.router(decoding),
-                KeyReader.of(plan.keySpec(), decoding),
-                traffic.restart(plan.partitions(), System.currentTimeMillis()));
-      }
+    TopicRoute.Governed compile(PlanSource.Versioned next) {
+      Plan plan = next.plan();
+      compiled =
+          compiled != null && compiled.router().plan().equals(plan)
+              ? new TopicRoute.Governed(
+                  next.version(), compiled.router(), compiled.keys(), compiled.counters())
+              : new TopicRoute.Governed(
+                  next.version(),
+                  plan.router(decoding),
+                  KeyReader.of(plan.keySpec(), decoding),
+                  counters.restart(plan.partitions(), System.currentTimeMillis()));
       return compiled;
     }
-  }
-
-  private PartitionCounters measure(String topic) {
-    PartitionCounters traffic =
-        new PartitionCounters(
-            (counter, partition) ->
-                metrics
-                    .partition(topic, partition)
-                    .number(PartitionerMetric.RECORDS, now -> counter.doubleValue()));
-    PartitionerMetrics.Group group = metrics.topic(topic);
-    group.number(PartitionerMetric.SKEW, traffic::skew);
-    plans.addMetrics(topic, group);
-    return traffic;
   }
 }

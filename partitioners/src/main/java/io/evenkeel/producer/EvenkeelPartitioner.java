@@ -1,5 +1,7 @@
 package io.evenkeel.producer;
 
+import io.evenkeel.internals.compat.NewBatchHint;
+import io.evenkeel.key.RecordView;
 import java.util.Map;
 import org.apache.kafka.clients.producer.Partitioner;
 import org.apache.kafka.common.Cluster;
@@ -7,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Kafka's plug-in interface over a {@link Dispatcher}. */
 abstract class EvenkeelPartitioner implements Partitioner {
+  private final NewBatchHint newBatch = new NewBatchHint();
   private @Nullable Dispatcher dispatcher;
 
   /** Opens the source of plans, which runs {@code onChange} whenever one of them changes. */
@@ -27,12 +30,17 @@ abstract class EvenkeelPartitioner implements Partitioner {
       @Nullable Object value,
       byte @Nullable [] valueBytes,
       Cluster cluster) {
-    return dispatcher().partition(topic, key, keyBytes, value, valueBytes, cluster);
+    int previous = newBatch.take();
+    TopicRoute route = dispatcher().route(topic, cluster);
+    return previous == NewBatchHint.NONE
+        ? route.partition(key, keyBytes, value, valueBytes)
+        : route.partitionAgain(
+            previous, new RecordView(topic, key, keyBytes, value, valueBytes, null));
   }
 
   /** Called by clients before 4.0, whose {@code Partitioner} has this method. */
   public void onNewBatch(String topic, Cluster cluster, int prevPartition) {
-    dispatcher().onNewBatch(prevPartition);
+    newBatch.set(prevPartition);
   }
 
   @Override

@@ -12,11 +12,11 @@ final class FilePlan implements PlanSource {
   private final Path file;
   private final Plan plan;
   private final long modifiedMs;
-  private final TopicChecks checks;
+  private final PartitionerConfig config;
 
-  FilePlan(Path file, TopicChecks checks) {
+  FilePlan(Path file, PartitionerConfig config) {
     this.file = file;
-    this.checks = checks;
+    this.config = config;
     try {
       this.modifiedMs = Files.getLastModifiedTime(file).toMillis();
       this.plan = Plan.read(file);
@@ -30,17 +30,16 @@ final class FilePlan implements PlanSource {
   }
 
   @Override
-  public Plan plan(String topic, int partitions) {
-    plan.requireFits(topic, checks.partitionsFor(plan, topic, partitions).orElse(partitions));
-    checks.requireSafe(plan, topic);
-    return plan;
-  }
-
-  @Override
-  public void addMetrics(String topic, PartitionerMetrics.Group metrics) {
+  public OfTopic open(String topic, PartitionerMetrics.Group metrics) {
     metrics.text(PartitionerMetric.PLAN_NAME, file::toString);
     metrics.number(PartitionerMetric.PLAN_VERSION, now -> 0);
     metrics.number(PartitionerMetric.PLAN_AGE, now -> now - modifiedMs);
+    TopicChecks checks = new TopicChecks(config, topic);
+    return partitions -> {
+      plan.requireFits(topic, checks.partitionsFor(plan, partitions).orElse(partitions));
+      checks.requireSafe(plan);
+      return new Versioned(plan, 0);
+    };
   }
 
   private static ConfigException unusable(Path file, String reason) {

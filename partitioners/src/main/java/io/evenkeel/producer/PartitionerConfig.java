@@ -6,6 +6,7 @@ import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
 import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
 
 import io.evenkeel.hash.KeyHash;
+import io.evenkeel.internals.compat.StreamsNames;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.key.internals.Deserializers;
 import io.evenkeel.plan.Plan;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -155,6 +157,18 @@ final class PartitionerConfig {
 
   Duration planWait() {
     return Duration.ofMillis(values.getLong(PLAN_WAIT_MS));
+  }
+
+  /**
+   * Which topics are governed. Outside Streams, one that only looks internal is, once it is named.
+   */
+  Predicate<String> governed() {
+    Set<String> named = topics().orElse(null);
+    boolean inStreams = StreamsNames.isStreamsClient(clientId());
+    return topic ->
+        named == null
+            ? !StreamsNames.isInternalTopic(topic)
+            : named.contains(topic) && !(inStreams && StreamsNames.isInternalTopic(topic));
   }
 
   /** The topics named, if any are. */

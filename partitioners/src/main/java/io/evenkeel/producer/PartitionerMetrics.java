@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongToDoubleFunction;
 import java.util.function.Supplier;
@@ -15,9 +16,11 @@ import org.apache.kafka.common.metrics.Gauge;
 import org.apache.kafka.common.metrics.JmxReporter;
 import org.apache.kafka.common.metrics.KafkaMetricsContext;
 import org.apache.kafka.common.metrics.Measurable;
+import org.apache.kafka.common.metrics.MetricValueProvider;
 import org.apache.kafka.common.metrics.Metrics;
 import org.apache.kafka.common.metrics.MetricsContext;
 import org.apache.kafka.common.metrics.MetricsReporter;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One partitioner's metrics, reported to JMX and to the producer's {@code metric.reporters}.
@@ -60,13 +63,7 @@ final class PartitionerMetrics implements AutoCloseable {
   }
 
   Group topic(String topic) {
-    return new Group(TOPIC_GROUP, tags(topic));
-  }
-
-  Group partition(String topic, int partition) {
-    Map<String, String> tags = tags(topic);
-    tags.put("partition", String.valueOf(partition));
-    return new Group(PARTITION_GROUP, tags);
+    return new Group(topic);
   }
 
   @Override
@@ -74,26 +71,19 @@ final class PartitionerMetrics implements AutoCloseable {
     registry.close();
   }
 
-  private Map<String, String> tags(String topic) {
-    Map<String, String> tags = new LinkedHashMap<>();
-    tags.put("client-id", clientId);
-    tags.put("topic", topic);
-    return tags;
-  }
+  /** The metrics of one topic and of its partitions. */
+  final class Group implements AutoCloseable {
+    private final String topic;
+    private final List<MetricName> added = new ArrayList<>();
+    private boolean closed;
 
-  /** The metrics of one MBean. */
-  final class Group {
-    private final String group;
-    private final Map<String, String> tags;
-
-    private Group(String group, Map<String, String> tags) {
-      this.group = group;
-      this.tags = tags;
+    private Group(String topic) {
+      this.topic = topic;
     }
 
     /** Adds a number, given as a function of the time in epoch milliseconds. */
     void number(PartitionerMetric metric, LongToDoubleFunction value) {
-      registry.addMetric(name(metric), (Measurable) (config, now) -> value.applyAsDouble(now));
+      add(metric, null, (Measurable) (config, now) -> value.applyAsDouble(now));
     }
 
     /** Adds a 1 or a 0, since most monitoring systems take numbers only. */
@@ -102,11 +92,36 @@ final class PartitionerMetrics implements AutoCloseable {
     }
 
     void text(PartitionerMetric metric, Supplier<String> value) {
-      registry.addMetric(name(metric), (Gauge<String>) (config, now) -> value.get());
+      add(metric, null, (Gauge<String>) (config, now) -> value.get());
     }
 
-    private MetricName name(PartitionerMetric metric) {
-      return new MetricName(metric.metricName, group, metric.description, tags);
+    void addRecordCount(LongAdder counter, int partition) {
+      add(
+          PartitionerMetric.RECORDS,
+          partition,
+          (Measurable) (config, now) -> counter.doubleValue());
+    }
+
+    @Override
+    public synchronized void close() {
+      closed = true;
+      added.forEach(registry::removeMetric);
+    }
+
+    private synchronized void add(
+        PartitionerMetric metric, @Nullable Integer partition, MetricValueProvider<?> value) {
+      Map<String, String> tags = new LinkedHashMap<>();
+      tags.put("client-id", clientId);
+      tags.put("topic", topic);
+      if (partition != null) {
+        tags.put("partition", partition.toString());
+      }
+      String group = partition == null ? TOPIC_GROUP : PARTITION_GROUP;
+      MetricName name = new MetricName(metric.metricName, group, metric.description, tags);
+      if (!closed) {
+        registry.addMetric(name, value);
+        added.add(name);
+      }
     }
   }
 }

@@ -21,7 +21,7 @@ public final class PlanPartitioner extends EvenkeelPartitioner {
   PlanSource plans(PartitionerConfig config, Runnable onChange) {
     return config
         .planFile()
-        .<PlanSource>map(file -> new FilePlan(file, new TopicChecks(config)))
+        .<PlanSource>map(file -> new FilePlan(file, config))
         .orElseGet(() -> new FollowedPlans(config, onChange));
   }
 }

@@ -4,16 +4,22 @@ import io.evenkeel.plan.Plan;
 
 /** Where a partitioner gets its plans. Threads share an instance. */
 interface PlanSource extends AutoCloseable {
-  /**
-   * The plan to follow for a governed topic, checked against that topic. It is asked for when the
-   * producer's metadata or a plan has changed, not for each record, and may wait a bounded time.
-   *
-   * @param partitions the topic's partition count as the producer last heard it
-   */
-  Plan plan(String topic, int partitions);
+  /** A plan, and its version in the plan topic; 0 if it comes from elsewhere. */
+  record Versioned(Plan plan, int version) {}
 
-  /** Reports what is known of a topic's plan. */
-  default void addMetrics(String topic, PartitionerMetrics.Group metrics) {}
+  /** The plans of one governed topic. */
+  interface OfTopic {
+    /**
+     * The plan to follow, checked against the topic. It is asked for when the producer's metadata
+     * or a plan has changed, not for each record, and may wait a bounded time.
+     *
+     * @param partitions the topic's partition count as the producer last heard it
+     */
+    Versioned current(int partitions);
+  }
+
+  /** Starts on a topic, and reports what is known of its plan among these metrics. */
+  OfTopic open(String topic, PartitionerMetrics.Group metrics);
 
   @Override
   default void close() {}

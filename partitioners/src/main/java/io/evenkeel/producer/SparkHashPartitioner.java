@@ -25,11 +25,13 @@ public final class SparkHashPartitioner extends EvenkeelPartitioner {
   PlanSource plans(PartitionerConfig config, Runnable onChange) {
     KeyHash hash = config.hash();
     KeySpec key = config.key(hash);
-    TopicChecks checks = new TopicChecks(config);
-    return (topic, partitions) -> {
-      Plan plan = Plan.hash(hash, key, partitions);
-      checks.requireSafe(plan, topic);
-      return plan;
+    return (topic, metrics) -> {
+      TopicChecks checks = new TopicChecks(config, topic);
+      return partitions -> {
+        Plan plan = Plan.hash(hash, key, partitions);
+        checks.requireSafe(plan);
+        return new PlanSource.Versioned(plan, 0);
+      };
     };
   }
 }

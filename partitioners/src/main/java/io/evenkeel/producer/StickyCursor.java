@@ -5,8 +5,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Deals one topic's keyless records to partitions a batch at a time, as Kafka does when no
- * partitioner is set.
+ * Sticky partitioning: deals one topic's keyless records to partitions a batch at a time, as Kafka
+ * does when no partitioner is set.
  *
  * <p>The whole state is the number of bytes sent, so threads need one atomic addition and no lock.
  * Each {@code batch.size} bytes make a turn, and partitions take turns in order. The first is

@@ -1,16 +1,17 @@
 package io.evenkeel.producer;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.evenkeel.hash.internals.Hashes;
-import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyReader;
-import io.evenkeel.plan.Plan;
+import io.evenkeel.key.RecordView;
 import io.evenkeel.plan.Router;
 import java.util.Arrays;
+import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Cluster;
 import org.apache.kafka.common.PartitionInfo;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,11 +21,10 @@ import org.jspecify.annotations.Nullable;
 final class TopicRoute {
   /** A governed topic's plan, compiled, with a counter for each of its partitions. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared, and read for each record.
-  record Governed(Plan plan, Router router, KeyReader keys, LongAdder[] counters) {}
+  record Governed(int version, Router router, KeyReader keys, LongAdder[] counters) {}
 
   private final String topic;
-  private final Cluster cluster;
-  private final int planChanges;
+
   private final int partitions;
   private final @Nullable Governed governed;
   private final boolean ignoresKeys;
@@ -34,13 +34,11 @@ final class TopicRoute {
   TopicRoute(
       String topic,
       Cluster cluster,
-      int planChanges,
       @Nullable Governed governed,
       boolean ignoresKeys,
       StickyCursor cursor) {
     this.topic = topic;
-    this.cluster = cluster;
-    this.planChanges = planChanges;
+
     this.partitions = cluster.partitionsForTopic(topic).size();
     this.governed = governed;
     this.ignoresKeys = ignoresKeys;
@@ -48,62 +46,72 @@ final class TopicRoute {
     int[] shared =
         governed == null
             ? IntStream.range(0, partitions).toArray()
-            : governed.plan().sharedPartitions().stream().mapToInt(Integer::intValue).toArray();
-    int[] led = Arrays.stream(shared).filter(this::mayHaveLeader).toArray();
+            : governed.router().plan().sharedPartitions().stream()
+                .mapToInt(Integer::intValue)
+                .toArray();
+    // A partition that the producer has not heard of was just added, and probably has a leader.
+    Set<Integer> leaderless =
+        cluster.partitionsForTopic(topic).stream()
+            .filter(p -> p.leader() == null)
+            .map(PartitionInfo::partition)
+            .collect(toSet());
+    int[] led = Arrays.stream(shared).filter(p -> !leaderless.contains(p)).toArray();
     this.keylessTargets = led.length > 0 ? led : shared;
   }
 
-  /** A producer replaces its {@code Cluster} whenever anything in it changes. */
-  @SuppressWarnings("ReferenceEquality")
-  boolean isFor(Cluster cluster, int planChanges) {
-    return this.cluster == cluster && this.planChanges == planChanges;
+  /** The version of the plan that places these records; 0 if none is from the plan topic. */
+  int planVersion() {
+    return governed == null ? 0 : governed.version();
   }
 
+  /** As {@link #partition(RecordView)}, with no view made for a scalar key. */
   int partition(
       @Nullable Object key,
       byte @Nullable [] keyBytes,
       @Nullable Object value,
       byte @Nullable [] valueBytes) {
-    if (governed == null) {
-      return keyBytes == null || ignoresKeys
-          ? cursor.next(keylessTargets, keyBytes, valueBytes)
-          : Hashes.kafkaPartition(keyBytes, partitions);
-    }
-    int partition =
-        governed.router().isKeyless(keyBytes)
-            ? cursor.next(keylessTargets, keyBytes, valueBytes)
-            : governed.router().partition(topic, key, keyBytes, value, valueBytes);
-    governed.counters()[partition].increment();
-    return partition;
+    return counted(
+        governed == null || governed.router().isKeyless(keyBytes)
+            ? asKafkaWould(keyBytes, valueBytes)
+            : governed.router().partition(topic, key, keyBytes, value, valueBytes));
+  }
+
+  int partition(RecordView record) {
+    return counted(
+        governed == null || governed.router().isKeyless(record.keyBytes())
+            ? asKafkaWould(record.keyBytes(), record.valueBytes())
+            : governed.router().partition(record));
   }
 
   /**
    * Places a record that was most likely placed on {@code previous} a moment ago. It stays there if
    * it may, and then takes no second turn in any rotation and is not counted twice.
    */
-  int partitionAgain(
-      int previous,
-      @Nullable Object key,
-      byte @Nullable [] keyBytes,
-      @Nullable Object value,
-      byte @Nullable [] valueBytes) {
+  int partitionAgain(int previous, RecordView record) {
     boolean mayStay;
-    if (governed == null || governed.router().isKeyless(keyBytes)) {
+    if (governed == null || governed.router().isKeyless(record.keyBytes())) {
       mayStay =
-          (keyBytes == null || ignoresKeys) && Arrays.binarySearch(keylessTargets, previous) >= 0;
-    } else if (governed.plan().subKey() != null) {
+          (record.keyBytes() == null || ignoresKeys)
+              && Arrays.binarySearch(keylessTargets, previous) >= 0;
+    } else if (governed.router().plan().subKey() != null) {
       // Nothing takes turns under a sub-key, so the router may be asked again.
-      mayStay = governed.router().partition(topic, key, keyBytes, value, valueBytes) == previous;
+      mayStay = governed.router().partition(record) == previous;
     } else {
-      Key columns = governed.keys().read(topic, key, keyBytes, value, valueBytes);
-      mayStay = governed.router().partitionsOf(columns).contains(previous);
+      mayStay = governed.router().partitionsOf(governed.keys().read(record)).contains(previous);
     }
-    return mayStay ? previous : partition(key, keyBytes, value, valueBytes);
+    return mayStay ? previous : partition(record);
   }
 
-  /** A partition that the producer has not heard of was just added, and probably has a leader. */
-  private boolean mayHaveLeader(int partition) {
-    PartitionInfo info = cluster.partition(new TopicPartition(topic, partition));
-    return info == null || info.leader() != null;
+  private int asKafkaWould(byte @Nullable [] keyBytes, byte @Nullable [] valueBytes) {
+    return keyBytes == null || ignoresKeys
+        ? cursor.next(keylessTargets, keyBytes, valueBytes)
+        : Hashes.kafkaPartition(keyBytes, partitions);
+  }
+
+  private int counted(int partition) {
+    if (governed != null) {
+      governed.counters()[partition].increment();
+    }
+    return partition;
   }
 }

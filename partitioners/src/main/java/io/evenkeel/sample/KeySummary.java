@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It is exact up to 24,000 distinct keys, or more for more than 64 partitions. Past that it
  * keeps about 128 keys for each partition, every heavy one among them. There is no randomness: the
- * same calls in the same order give the same summary.
+ * same calls in the same order give the same summary. {@link HeavyKey} gives the error of a count.
  */
 public final class KeySummary {
   private static final int FORMAT = 1;

@@ -1,6 +1,7 @@
 package io.evenkeel.topic;
 
 import io.evenkeel.internals.ClientSettings;
+import io.evenkeel.internals.Threads;
 import io.evenkeel.internals.TopicInspector;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.plan.Plan;
@@ -199,16 +200,12 @@ public final class PlanTopic implements AutoCloseable {
   private PlanVersion publish(String name, int version, Plan plan) {
     writer.write(RecordKey.newVersion(name, version), plan);
     // The broker that is asked may not have heard yet of a topic that this write created.
-    long deadline = System.nanoTime() + source.timeout().toNanos();
-    do {
-      Optional<PlanVersion> winner = version(name, version);
-      if (winner.isPresent()) {
-        return winner.get();
-      }
-    } while (System.nanoTime() - deadline < 0);
-    throw new PlanTopicException(
-        "Version %d of plan %s was written to %s but is not there. Was the topic deleted?"
-            .formatted(version, name, source.topic()));
+    return Threads.retry(source.timeout(), () -> version(name, version))
+        .orElseThrow(
+            () ->
+                new PlanTopicException(
+                    "Version %d of plan %s was written to %s but is not there. Was the topic deleted?"
+                        .formatted(version, name, source.topic())));
   }
 
   private Optional<PlanReader> read() {

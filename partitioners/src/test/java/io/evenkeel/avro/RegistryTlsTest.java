@@ -26,6 +26,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The server wants a client certificate. One self-signed key, for 127.0.0.1, serves both ends. */
 class RegistryTlsTest {
@@ -174,5 +176,37 @@ class RegistryTlsTest {
         .isInstanceOf(ConfigException.class)
         .hasMessageContaining("schema.registry.ssl.keystore")
         .hasMessageNotContaining("s3cret");
+  }
+
+  @Test
+  void onlyTheEnabledProtocolsAndCipherSuitesAreOffered() {
+    String forRsaKeys = "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256";
+    String forEcKeys = "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256";
+
+    assertReads(
+        "127.0.0.1", stores("enabled.protocols", "TLSv1.2, TLSv1.3", "cipher.suites", forEcKeys));
+    assertThatThrownBy(() -> read("127.0.0.1", stores("cipher.suites", forRsaKeys)))
+        .hasMessageContaining("Cannot reach the schema registry");
+    // TLS 1.3 has suites of its own.
+    assertThatThrownBy(
+            () ->
+                read(
+                    "127.0.0.1",
+                    stores("enabled.protocols", "TLSv1.3", "cipher.suites", forEcKeys)))
+        .hasMessageContaining("Cannot reach the schema registry");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "truststore.locaton, /nowhere",
+    "provider, BC",
+    "enabled.protocols, TLSv9",
+    "cipher.suites, ROT13",
+    "trustmanager.algorithm, none"
+  })
+  void aSettingThatCannotBeHonouredIsRefusedByName(String name, String value) {
+    assertThatThrownBy(() -> read("127.0.0.1", stores(name, value)))
+        .isInstanceOf(ConfigException.class)
+        .hasMessageContaining("schema.registry.ssl." + name.replace("manager.algorithm", "store"));
   }
 }

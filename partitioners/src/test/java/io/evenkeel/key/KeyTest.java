@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.evenkeel.internals.Json;
 import io.evenkeel.key.internals.KeyJson;
 import io.evenkeel.key.internals.SortableBytes;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -63,5 +64,20 @@ class KeyTest {
   void aKeyNeedsOneValueForEachColumn() {
     assertThatThrownBy(() -> Key.of(KeySpec.parse("a, b"), 1))
         .hasMessageContaining("has 2 column(s), but the key has 1 value(s)");
+  }
+
+  @Test
+  void keysOfDifferentTypesAreNotEqual() {
+    Key one = Key.of(KeySpec.WHOLE_KEY, 1);
+
+    assertThat(one)
+        .isNotEqualTo(Key.of(KeySpec.WHOLE_KEY, LocalDate.of(1970, 1, 2)))
+        .isNotEqualTo(Key.of(KeySpec.WHOLE_KEY, true))
+        .isEqualTo(Key.of(KeySpec.parse("id int"), 1))
+        .hasSameHashCodeAs(Key.of(KeySpec.parse("id int"), 1));
+    assertThat(Key.of(KeySpec.WHOLE_KEY, "a"))
+        .isNotEqualTo(Key.of(KeySpec.WHOLE_KEY, new byte[] {'a'}));
+    assertThat(Key.of(KeySpec.WHOLE_KEY, (Object) null))
+        .isEqualTo(Key.of(KeySpec.parse("id int"), (Object) null));
   }
 }

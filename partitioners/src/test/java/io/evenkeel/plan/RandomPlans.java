@@ -46,7 +46,10 @@ final class RandomPlans {
   }
 
   Plan plan() {
-    KeySpec spec = spec();
+    return plan(spec());
+  }
+
+  Plan plan(KeySpec spec) {
     int partitions = 1 + random.nextInt(random.nextBoolean() ? 8 : 300);
     Plan plan = new Plan(spec, partitions, base(spec, partitions), List.of(), null);
     for (int rules = random.nextInt(12); rules > 0; rules--) {

@@ -6,20 +6,29 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
 import io.evenkeel.hash.KeyHash;
+import io.evenkeel.internals.registry.SchemaId;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
+import io.evenkeel.key.KeyReader;
 import io.evenkeel.key.KeySpec;
+import io.evenkeel.key.RecordView;
 import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.internals.BuiltInPartitioner;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.LongSerializer;
+import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 
@@ -28,23 +37,73 @@ class RouterTest {
   private static final KeySpec NUMBER = KeySpec.parse("k bigint");
 
   @Test
-  void agreesWithAPlainReadingOfThePlan() {
+  void agreesWithAPlainReadingOfThePlanFromObjectsAndFromBytes() {
     RandomPlans random = new RandomPlans(1);
+    AtomicReference<Object> decoded = new AtomicReference<>();
     for (int round = 0; round < 600; round++) {
       Plan plan = random.plan();
       Router router = plan.router();
+      Router ofStrings = plan.router(Decoding.NONE.withKeySerializer(StringSerializer.class));
+      Router decoding =
+          plan.router(Decoding.NONE.withKeyDeserializer((topic, bytes) -> decoded.get()));
+      KeyReader reader = KeyReader.of(plan.keySpec(), Decoding.NONE);
       for (int i = 0; i < 200; i++) {
         Object[] values = random.values(plan.keySpec());
         Key key = Key.of(plan.keySpec(), values);
+        Object object = record(values);
+        byte[] bytes = serialized(object);
+        List<Integer> found =
+            new ArrayList<>(List.of(router.partition("t", object, null, null, null)));
+        if (bytes != null) {
+          found.add(
+              (object instanceof String ? ofStrings : router)
+                  .partition("t", object, bytes, null, null));
+        }
+        // Text that starts as a registry's frame does is refused, unless it comes as a String.
+        if (bytes != null && !(object instanceof String && SchemaId.startsFrame(bytes))) {
+          RecordView stored = new RecordView("t", null, bytes, null, null, null);
+          found.addAll(
+              List.of(
+                  router.partition(stored),
+                  router.partition("t", bytes, bytes, null, null),
+                  router.partition(reader.read(stored))));
+        }
+        if (object != null) {
+          decoded.set(object);
+          found.add(decoding.partition("t", null, new byte[1], null, null));
+        }
         List<Integer> expected = plainly(plan, key);
-        int ofRecord = router.partition("t", record(values), null, null, null);
-        if (!router.partitionsOf(key).equals(expected) || !expected.contains(ofRecord)) {
+        if (!router.partitionsOf(key).equals(expected) || !expected.containsAll(found)) {
           throw new AssertionError(
-              "%s went to %s and %d, not to %s, under %s"
-                  .formatted(key, router.partitionsOf(key), ofRecord, expected, plan.toJson()));
+              "%s went to %s and %s, not to %s, under %s"
+                  .formatted(key, router.partitionsOf(key), found, expected, plan.toJson()));
         }
       }
     }
+  }
+
+  @Test
+  void aViewsHeadersReachTheDeserializers() {
+    Deserializer<String> fromHeader =
+        new Deserializer<>() {
+          @Override
+          public String deserialize(String topic, byte[] bytes) {
+            return "no headers";
+          }
+
+          @Override
+          public String deserialize(String topic, Headers headers, byte[] bytes) {
+            return new String(headers.lastHeader("as").value(), UTF_8);
+          }
+        };
+    Router router =
+        Plan.range(TEXT, List.of(Key.of(TEXT, "m")))
+            .router(Decoding.NONE.withKeyDeserializer(fromHeader));
+    ConsumerRecord<byte[], byte[]> record = new ConsumerRecord<>("t", 0, 0, new byte[1], null);
+    record.headers().add("as", "a".getBytes(UTF_8));
+
+    assertThat(router.partition(RecordView.of(record))).isZero();
+    assertThat(router.partition("t", null, record.key(), null, null)).isOne();
   }
 
   @Test
@@ -185,6 +244,18 @@ class RouterTest {
       fields.put("c" + i, values[i]);
     }
     return values.length == 1 ? values[0] : fields;
+  }
+
+  /** What Kafka's serializer for this class writes; null if it has none. */
+  @SuppressWarnings("unchecked")
+  private static byte[] serialized(Object key) {
+    try {
+      return key == null
+          ? null
+          : Serdes.serdeFrom((Class<Object>) key.getClass()).serializer().serialize("t", key);
+    } catch (IllegalArgumentException noSerializer) {
+      return null;
+    }
   }
 
   private static List<Integer> plainly(Plan plan, Key key) {

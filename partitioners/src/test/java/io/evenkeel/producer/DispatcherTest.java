@@ -2,18 +2,29 @@ package io.evenkeel.producer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.sun.management.ThreadMXBean;
+import io.evenkeel.hash.KeyHash;
+import io.evenkeel.key.Key;
+import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.topic.TestPlans;
 import java.lang.management.ManagementFactory;
+import java.lang.ref.WeakReference;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
 import org.apache.kafka.common.Cluster;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterEach;
@@ -158,5 +169,70 @@ class DispatcherTest {
       reached.add(partition(topic, key));
     }
     return reached;
+  }
+
+  @Test
+  void keepsNoMetadataOrMetricsOfTopicsThatTheProducerHasForgotten() throws Exception {
+    try (SparkHashPartitioner everyTopic = new SparkHashPartitioner()) {
+      everyTopic.configure(Map.of("client.id", "forgetful"));
+      List<WeakReference<Cluster>> clusters = new ArrayList<>();
+      for (int day = 0; day < 50; day++) {
+        Cluster metadata = Clusters.of(4, Set.of(), GOVERNED, "day-" + day);
+        clusters.add(new WeakReference<>(metadata));
+        everyTopic.partition("day-" + day, 1L, new byte[8], null, null, metadata);
+        everyTopic.partition(GOVERNED, 1L, new byte[8], null, null, metadata);
+      }
+
+      await()
+          .until(
+              () -> {
+                System.gc();
+                return clusters.stream().filter(each -> each.get() != null).count() <= 1;
+              });
+      MBeanServer beans = ManagementFactory.getPlatformMBeanServer();
+      assertThat(beans.queryNames(new ObjectName("kafka.producer:client-id=forgetful,*"), null))
+          .extracting(name -> name.getKeyProperty("topic"))
+          .containsOnly(GOVERNED, "day-48", "day-49");
+      int partition = KeyHash.SQL.partition(Key.of(KeySpec.WHOLE_KEY, 1L), 4);
+      String counter =
+          "kafka.producer:type=evenkeel-partition-metrics,client-id=forgetful,topic=orders,partition="
+              + partition;
+      assertThat(beans.getAttribute(new ObjectName(counter), "record-total")).isEqualTo(50.0);
+    }
+  }
+
+  @Test
+  void aThreadThatFetchedAVersionBeforeItWasReplacedDoesNotPlaceByIt() {
+    AtomicInteger active = new AtomicInteger(1);
+    AtomicReference<Runnable> onChange = new AtomicReference<>();
+    CompletableFuture<Boolean> fetched = new CompletableFuture<>();
+    CompletableFuture<Boolean> overtaken = new CompletableFuture<>();
+    PlanSource source =
+        (topic, metrics) ->
+            partitions -> {
+              int version = active.get();
+              if (fetched.complete(true)) {
+                overtaken.join();
+              }
+              return new PlanSource.Versioned(Plan.kafkaDefault(version), version);
+            };
+    try (Dispatcher dispatcher =
+        new Dispatcher(
+            new PartitionerConfig(Map.of("client.id", "overtaken"), PlanPartitioner.class),
+            changed -> {
+              onChange.set(changed);
+              return source;
+            })) {
+      CompletableFuture<TopicRoute> slow =
+          CompletableFuture.supplyAsync(() -> dispatcher.route(GOVERNED, cluster));
+      fetched.join();
+      active.set(2);
+      onChange.get().run();
+      assertThat(dispatcher.route(GOVERNED, cluster).planVersion()).isEqualTo(2);
+      overtaken.complete(true);
+
+      assertThat(slow.join().planVersion()).isEqualTo(2);
+      assertThat(dispatcher.route(GOVERNED, cluster).planVersion()).isEqualTo(2);
+    }
   }
 }

@@ -81,7 +81,7 @@ class PartitionerConfigTest {
         TestProducer.with(Map.of("client.id", clientId), "evenkeel.topics", named);
     PartitionerConfig config = new PartitionerConfig(settings, SparkHashPartitioner.class);
 
-    assertThat(new GovernedTopics(config).includes(topic)).isEqualTo(governed);
+    assertThat(config.governed().test(topic)).isEqualTo(governed);
   }
 
   private static void assertRefused(Partitioner partitioner, String settings, String message)

@@ -55,6 +55,8 @@ final class TestApplication implements AutoCloseable {
     config.put("default.value.serde", STRINGS.getClass());
     config.put("commit.interval.ms", 200);
     config.put("heartbeat.interval.ms", 200);
+    // Bounds the wait for a member that failed to leave the group.
+    config.put("session.timeout.ms", 8000);
     config.put("fetch.max.wait.ms", 50);
     config.putAll(settings);
     KafkaStreams streams = new KafkaStreams(builder.build(config), config);

@@ -2,10 +2,10 @@ package io.evenkeel.cli.audit;
 
 import io.evenkeel.hash.KeyHash;
 import io.evenkeel.key.Decoding;
-import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeyReader;
 import io.evenkeel.key.KeySpec;
+import io.evenkeel.key.RecordView;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.Router;
 import java.util.ArrayList;
@@ -13,7 +13,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.errors.SerializationException;
 import org.jspecify.annotations.Nullable;
 
@@ -116,7 +115,7 @@ public final class CandidateRules {
     PlacementRule.Placement placement =
         (record, count) -> {
           try {
-            for (int partition : router.partitionsOf(read(reader, record))) {
+            for (int partition : router.partitionsOf(reader.read(RecordView.of(record)))) {
               if (partition == record.partition()) {
                 return true;
               }
@@ -142,7 +141,7 @@ public final class CandidateRules {
             return false;
           }
           try {
-            return hash.partition(read(reader, record), count) == record.partition();
+            return hash.partition(reader.read(RecordView.of(record)), count) == record.partition();
           } catch (KeyException notOfThisType) {
             return false;
           }
@@ -151,9 +150,5 @@ public final class CandidateRules {
     hashes.add(
         new PlacementRule(
             hash + "(" + what + ")", owner + " of " + what, partitions, null, placement));
-  }
-
-  private static Key read(KeyReader reader, ConsumerRecord<byte[], byte[]> record) {
-    return reader.read(record.topic(), null, record.key(), null, record.value());
   }
 }

@@ -115,7 +115,7 @@ final class CsvBatches {
       return;
     }
     if (row.swallowedTheEnd) {
-      throw new IllegalArgumentException(
+      throw new BadInputException(
           "Line %d opens a quote that is never closed.".formatted(row.line));
     }
     if (row.filled == 0) {
@@ -128,7 +128,7 @@ final class CsvBatches {
       }
     }
     if (row.cells < fewestCells || row.cells > mostCells || row.lastFilled >= fewestCells) {
-      throw new IllegalArgumentException(
+      throw new BadInputException(
           "Line %d has %s, but the header in line %d has %d. %s"
               .formatted(
                   row.line,

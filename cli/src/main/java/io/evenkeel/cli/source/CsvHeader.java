@@ -27,8 +27,7 @@ record CsvHeader(String separator, CsvRow row, List<CsvRow> rows) {
   /** Finds the row that names all these columns or, given none, the first that is not a title. */
   static CsvHeader find(String start, @Nullable String separator, List<String> columns) {
     if (start.startsWith("```")) {
-      throw new IllegalArgumentException(
-          "Line 1 is a code fence; remove it, and the one at the end.");
+      throw new BadInputException("Line 1 is a code fence; remove it, and the one at the end.");
     }
     List<String> separators = separator == null ? SEPARATORS : List.of(separator);
     Optional<CsvHeader> found = best(start, separators, columns);
@@ -39,11 +38,11 @@ record CsvHeader(String separator, CsvRow row, List<CsvRow> rows) {
         best(start, separators, List.of())
             .orElseThrow(
                 () ->
-                    new IllegalArgumentException(
+                    new BadInputException(
                         start.isBlank()
                             ? "The file is empty; it needs a header row and records."
                             : "The file does not start with a row of column names."));
-    throw new IllegalArgumentException(
+    throw new BadInputException(
         "There is no column %s; line %d names %s."
             .formatted(
                 columns.stream().filter(c -> !hasColumn(likely.row, c)).findFirst().orElseThrow(),
@@ -56,7 +55,7 @@ record CsvHeader(String separator, CsvRow row, List<CsvRow> rows) {
     List<Integer> exact = indexes(column::equals);
     List<Integer> matches = exact.isEmpty() ? indexes(column::equalsIgnoreCase) : exact;
     if (matches.size() > 1) {
-      throw new IllegalArgumentException(
+      throw new BadInputException(
           "Line %d names %d columns %s; rename all but one."
               .formatted(row.line(), matches.size(), column));
     }
@@ -70,12 +69,12 @@ record CsvHeader(String separator, CsvRow row, List<CsvRow> rows) {
             .filter(name -> !name.isEmpty() && others.stream().noneMatch(name::equalsIgnoreCase))
             .toList();
     if (left.size() != 1) {
-      throw new IllegalArgumentException(
+      throw new BadInputException(
           "Choose the key's columns with --key; line %d names %s."
               .formatted(row.line(), describe()));
     }
     if (!splits() && !rows.isEmpty() && rows.get(0).line() > row.line() + 1) {
-      throw new IllegalArgumentException(
+      throw new BadInputException(
           "Line %d could be a title or the header; name the key's column with --key."
               .formatted(row.line()));
     }

@@ -11,7 +11,9 @@ import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeySpec;
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class CsvRecords {
   private static final int ABSENT = -1;
   private static final long MAX_WEIGHT = 1_000_000_000_000_000L;
+  private static final long MAX_BYTES = 1000 * MAX_WEIGHT;
 
   private final KeySpec spec;
   private final KeySource.Tap sink;
@@ -27,6 +30,7 @@ final class CsvRecords {
   private final List<Wanted> columns = new ArrayList<>();
   private final boolean[] isString;
   private final List<UnaryOperator<@Nullable String>> spellings = new ArrayList<>();
+  private final Map<Integer, Numbers> fractionalColumns = new HashMap<>();
   private final Numbers counts;
   private final int weightAt;
   private final int bytesAt;
@@ -35,6 +39,7 @@ final class CsvRecords {
   private boolean needsRespelling;
   private long rows;
   private long total;
+  private double totalBytes;
   private long keyless;
   private long firstKeylessLine;
   private long lastLine;
@@ -82,7 +87,7 @@ final class CsvRecords {
       try {
         add(keyOf(keyCells), batch.cells, at);
       } catch (KeyException e) {
-        throw new IllegalArgumentException("Line %d: %s".formatted(lastLine, e.getMessage()), e);
+        throw new BadInputException("Line %d: %s".formatted(lastLine, e.getMessage()), e);
       }
     }
   }
@@ -92,15 +97,17 @@ final class CsvRecords {
     long bytes = bytesAt == ABSENT ? 0 : count(cells[at + bytesAt], bytesAt);
     String value = valueAt == ABSENT ? null : (String) cells[at + valueAt];
     if (value != null) {
-      bytes = records * value.getBytes(UTF_8).length;
+      int length = value.getBytes(UTF_8).length;
+      bytes = (double) records * length > MAX_BYTES ? Long.MAX_VALUE : records * length;
     }
     lastIsKeyless = key.isAbsent();
     lastIsSum = weightAt != ABSENT && rows++ > 1 && records == total;
     total += records;
-    if (total > MAX_WEIGHT) {
-      throw new IllegalArgumentException(
+    totalBytes += (double) bytes;
+    if (total > MAX_WEIGHT || totalBytes > MAX_BYTES) {
+      throw new BadInputException(
           "By line %d the weights add up to more than %s; divide them all by the same number."
-              .formatted(lastLine, Text.count(MAX_WEIGHT)));
+              .formatted(lastLine, Text.count(total > MAX_WEIGHT ? MAX_WEIGHT : MAX_BYTES)));
     }
     if (lastIsKeyless && keyless++ == 0) {
       firstKeylessLine = lastLine;
@@ -113,7 +120,7 @@ final class CsvRecords {
   /** A row of totals would count as a record, and with weights as half of all the traffic. */
   void refuseTotal(boolean lastIsCalledTotal, boolean lastHasGaps) {
     if (lastIsCalledTotal ? lastHasGaps || lastIsSum : lastIsKeyless && lastIsSum) {
-      throw new IllegalArgumentException(
+      throw new BadInputException(
           ("Line %d, the last, looks like a row of totals. Remove it or, if it is a "
                   + "record, move it up.")
               .formatted(lastLine));
@@ -153,7 +160,12 @@ final class CsvRecords {
   /** Most files spell values as the library does. The others take the slower way from then on. */
   private Key parse(List<@Nullable String> cells) {
     try {
-      return needsRespelling ? Key.parse(spec, respelt(cells)) : Key.parse(spec, cells);
+      if (needsRespelling) {
+        return Key.parse(spec, respelt(cells));
+      }
+      Key key = Key.parse(spec, cells);
+      fractionalColumns.forEach((column, numbers) -> numbers.wasRead(cells.get(column), lastLine));
+      return key;
     } catch (KeyException e) {
       if (needsRespelling) {
         throw e;
@@ -190,6 +202,7 @@ final class CsvRecords {
       case FLOAT, DOUBLE, DECIMAL -> {
         // Semicolons come from places where 1.234 is more than a thousand.
         needsRespelling |= header.separator().startsWith(";") || numbers.hasDecimalComma();
+        fractionalColumns.put(spellings.size(), numbers);
         yield numbers::fractional;
       }
       case DATE -> cell -> dates.parse(cell).toLocalDate().toString();
@@ -219,7 +232,7 @@ final class CsvRecords {
   private IllegalArgumentException badCell(
       @Nullable String cell, int at, @Nullable String problem) {
     String shown = Text.shorten(Objects.requireNonNullElse(cell, ""), 60);
-    return new IllegalArgumentException(
+    return new BadInputException(
         "Line %d: \"%s\" in column %s %s."
             .formatted(lastLine, shown, names.get(columns.get(at).index()), problem));
   }

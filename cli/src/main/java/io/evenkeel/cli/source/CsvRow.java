@@ -18,9 +18,9 @@ public record CsvRow(long line, List<@Nullable String> cells) {
         return rows.get(0).cells;
       }
     } catch (CsvParseException e) {
-      throw new IllegalArgumentException(notOneRow(text), e);
+      throw new BadInputException(notOneRow(text), e);
     }
-    throw new IllegalArgumentException(notOneRow(text));
+    throw new BadInputException(notOneRow(text));
   }
 
   /** The first rows of a text, up to any that cannot be parsed with this separator. */

@@ -138,6 +138,9 @@ public final class CsvSource implements KeySource {
   }
 
   private IllegalArgumentException failure(Exception e, String where) {
+    if (e instanceof IllegalArgumentException ours && !BadInputException.covers(e)) {
+      return ours;
+    }
     Throwable cause = e;
     while ((cause instanceof CsvParseException || cause instanceof UncheckedIOException)
         && cause.getCause() != null) {
@@ -156,6 +159,6 @@ public final class CsvSource implements KeySource {
     } else if (cause instanceof CsvParseException) {
       problem = "A quote is out of place%s. Within quotes, write a quote twice.".formatted(where);
     }
-    return new IllegalArgumentException(name + ": " + problem, e);
+    return new BadInputException(name + ": " + problem, e);
   }
 }

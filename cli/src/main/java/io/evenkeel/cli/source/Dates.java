@@ -49,7 +49,7 @@ final class Dates {
     learnFrom(text);
     Matcher parts = DATE_AND_TIME.matcher(text.strip());
     if (!parts.matches() || (parts.group("a").length() != 4 && parts.group("c").length() != 4)) {
-      throw new IllegalArgumentException(
+      throw new BadInputException(
           "is not a date with a four-digit year; write it as 2024-01-31 or 2024-01-31T23:59:00");
     }
     try {
@@ -59,7 +59,7 @@ final class Dates {
     } catch (DateTimeException e) {
       boolean byOrder = order != null && startsWithDayAndMonth(parts);
       String how = order == DateOrder.DAY_FIRST ? "day" : "month";
-      throw new IllegalArgumentException(
+      throw new BadInputException(
           "is no real date or time" + (byOrder ? " with the " + how + " first" : ""), e);
     }
   }
@@ -77,7 +77,7 @@ final class Dates {
     int first = number(parts, "a");
     int second = number(parts, "b");
     if (order == null && first != second) {
-      throw new IllegalArgumentException(
+      throw new BadInputException(
           "could have its day or its month first; add --date-order day-first or month-first");
     }
     return order == DateOrder.DAY_FIRST

@@ -27,7 +27,7 @@ public final class KeyText {
     if (subKey == null || cells.size() <= width) {
       return List.of(Key.parse(spec, cells));
     } else if (!subKey.isTyped() || subKey.equals(KeySpec.SERIALIZED_KEY)) {
-      throw new IllegalArgumentException(
+      throw new BadInputException(
           "The plan's sub-key, \"%s\", cannot be told from text: it needs named columns with types."
               .formatted(subKey));
     }

@@ -18,6 +18,7 @@ final class Numbers {
   private static final int DIGITS_KEPT = 11;
 
   private @Nullable DecimalMark mark;
+  private long firstLineWithPoint;
 
   Numbers(@Nullable DecimalMark mark) {
     this.mark = mark;
@@ -33,6 +34,13 @@ final class Numbers {
     }
   }
 
+  /** Notes a cell that was read elsewhere, with any point in it taken for the decimal mark. */
+  void wasRead(@Nullable String text, long line) {
+    if (firstLineWithPoint == 0 && text != null && text.indexOf('.') >= 0) {
+      firstLineWithPoint = line;
+    }
+  }
+
   boolean hasDecimalComma() {
     return mark == DecimalMark.COMMA;
   }
@@ -41,11 +49,11 @@ final class Numbers {
   String whole(String text) {
     BigDecimal number = parse(text);
     if (number.scale() < 0 && number.precision() - number.scale() > DIGITS_KEPT) {
-      throw new IllegalArgumentException(
+      throw new BadInputException(
           "has lost its last digits to an exponent; export the column as text");
     }
     if (number.stripTrailingZeros().scale() > 0) {
-      throw new IllegalArgumentException("is not a whole number");
+      throw new BadInputException("is not a whole number");
     }
     return number.toBigInteger().toString();
   }
@@ -59,13 +67,19 @@ final class Numbers {
   private BigDecimal parse(String text) {
     String number = text.strip().replace('−', '-');
     learnFrom(number);
-    if (mark == null && AMBIGUOUS.matcher(number).matches()) {
-      throw new IllegalArgumentException(
+    if (firstLineWithPoint > 0 && hasDecimalComma()) {
+      throw new BadInputException(
+          "has a decimal comma, but line %d was read with a decimal point; add --decimal-mark"
+              .formatted(firstLineWithPoint));
+    }
+    boolean isLikeEarlier = firstLineWithPoint > 0 && number.contains(".");
+    if (mark == null && !isLikeEarlier && AMBIGUOUS.matcher(number).matches()) {
+      throw new BadInputException(
           "could have a thousands separator or decimals; add --decimal-mark point or comma");
     }
     boolean comma = hasDecimalComma();
     if (!(comma ? WITH_COMMA : WITH_POINT).matcher(number).matches()) {
-      throw new IllegalArgumentException(
+      throw new BadInputException(
           "is not a number such as -1234 or " + (comma ? "1234,5" : "1234.5"));
     }
     return new BigDecimal(number.replaceAll(comma ? "[.\\h]" : "[,\\h]", "").replace(',', '.'));

@@ -3,6 +3,7 @@ package io.evenkeel.internals.registry;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.evenkeel.internals.Resources;
+import io.evenkeel.internals.Threads;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -15,7 +16,6 @@ import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
-import javax.net.ssl.SSLContext;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -38,14 +38,14 @@ final class RegistryHttp implements AutoCloseable {
 
   private final SerdeSettings settings;
   private final List<RegistryAddress> addresses;
-  private final @Nullable SSLContext tls;
+  private final HttpClient.Builder clients;
   private volatile int preferred;
   private @Nullable HttpClient client;
 
   RegistryHttp(SerdeSettings settings) {
     this.settings = settings;
     this.addresses = RegistryAddress.all(settings);
-    this.tls = RegistryTls.context(settings);
+    this.clients = RegistryTls.configure(HttpClient.newBuilder(), settings);
   }
 
   /**
@@ -115,11 +115,7 @@ final class RegistryHttp implements AutoCloseable {
         }
         LOG.warn("The schema registry at {} failed ({}); retrying.", address, describe(address, e));
       }
-      try {
-        Thread.sleep(ThreadLocalRandom.current().nextLong(ceiling + 1));
-      } catch (InterruptedException e) {
-        throw new InterruptException(e);
-      }
+      Threads.pause(ThreadLocalRandom.current().nextLong(ceiling + 1));
       ceiling = Math.min(2 * ceiling, settings.number(SerdeSettings.MAX_RETRY_WAIT));
     }
   }
@@ -180,11 +176,11 @@ final class RegistryHttp implements AutoCloseable {
   /** Made on first use, since it starts a thread and many serdes only ever work one way. */
   private synchronized HttpClient client() {
     if (client == null) {
-      HttpClient.Builder builder =
-          HttpClient.newBuilder()
+      client =
+          clients
               .version(HttpClient.Version.HTTP_1_1)
-              .connectTimeout(Duration.ofMillis(settings.number(SerdeSettings.CONNECT_TIMEOUT)));
-      client = (tls == null ? builder : builder.sslContext(tls)).build();
+              .connectTimeout(Duration.ofMillis(settings.number(SerdeSettings.CONNECT_TIMEOUT)))
+              .build();
     }
     return client;
   }

@@ -7,6 +7,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.Socket;
+import java.net.http.HttpClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -31,6 +32,7 @@ import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLParameters;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedTrustManager;
@@ -38,10 +40,17 @@ import javax.net.ssl.X509TrustManager;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the {@code schema.registry.ssl.} settings into a TLS context. */
+/** Turns the {@code schema.registry.ssl.} settings into an HTTP client's TLS settings. */
 final class RegistryTls {
   static final String PREFIX = "schema.registry.ssl.";
   static final String HOST_CHECK = "endpoint.identification.algorithm";
+
+  private static final Pattern KNOWN =
+      Pattern.compile(
+          "(key|trust)store\\.(location|password|type)|truststore\\.certificates|keystore\\.key"
+              + "|keystore\\.certificate\\.chain|key\\.password|(key|trust)manager\\.algorithm|protocol"
+              + "|enabled\\.protocols|cipher\\.suites|"
+              + HOST_CHECK);
 
   private final SerdeSettings settings;
 
@@ -49,10 +58,18 @@ final class RegistryTls {
     this.settings = settings;
   }
 
-  /** Null if there are no such settings, so that the JVM's own apply. */
-  static @Nullable SSLContext context(SerdeSettings settings) {
-    if (!settings.hasAny(PREFIX)) {
-      return null;
+  /** Applies the settings. With none, the JVM's own stand. */
+  static HttpClient.Builder configure(HttpClient.Builder client, SerdeSettings settings) {
+    List<String> names = settings.namesAfter(PREFIX);
+    for (String name : names) {
+      if (!KNOWN.matcher(name).matches()) {
+        throw new ConfigException(
+            "Unknown or unsupported setting %s%s. Check its spelling, or remove it."
+                .formatted(PREFIX, name));
+      }
+    }
+    if (names.isEmpty()) {
+      return client;
     }
     RegistryTls tls = new RegistryTls(settings);
     String part = "truststore";
@@ -63,7 +80,17 @@ final class RegistryTls {
       part = "protocol";
       SSLContext context = SSLContext.getInstance(tls.text("protocol", "TLS"));
       context.init(keys, trust, null);
-      return context;
+      SSLParameters enabled = context.getDefaultSSLParameters();
+      // An engine refuses the names that this JVM does not know.
+      SSLEngine engine = context.createSSLEngine();
+      part = "enabled.protocols";
+      engine.setEnabledProtocols(tls.list(part, enabled.getProtocols()));
+      part = "cipher.suites";
+      engine.setEnabledCipherSuites(tls.list(part, enabled.getCipherSuites()));
+      return client
+          .sslContext(context)
+          .sslParameters(
+              new SSLParameters(engine.getEnabledCipherSuites(), engine.getEnabledProtocols()));
     } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
       throw new ConfigException("Cannot use the " + PREFIX + part + " settings: " + e);
     }
@@ -81,7 +108,8 @@ final class RegistryTls {
       store = load("truststore");
     }
     TrustManagerFactory factory =
-        TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+        TrustManagerFactory.getInstance(
+            text("trustmanager.algorithm", TrustManagerFactory.getDefaultAlgorithm()));
     factory.init(store);
     TrustManager manager = factory.getTrustManagers()[0];
     return settings.checksHostName() ? manager : new AnyHost((X509TrustManager) manager);
@@ -102,7 +130,8 @@ final class RegistryTls {
       return null;
     }
     KeyManagerFactory factory =
-        KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+        KeyManagerFactory.getInstance(
+            text("keymanager.algorithm", KeyManagerFactory.getDefaultAlgorithm()));
     factory.init(store, password);
     return factory.getKeyManagers();
   }
@@ -176,6 +205,10 @@ final class RegistryTls {
 
   private @Nullable String text(String name) {
     return settings.text(PREFIX + name);
+  }
+
+  private String[] list(String name, String[] otherwise) {
+    return text(name, String.join(",", otherwise)).split("\\s*,\\s*", -1);
   }
 
   private String text(String name, String otherwise) {

@@ -137,8 +137,12 @@ public final class SerdeSettings {
     return value == null || value.toString().isBlank() ? null : value.toString().strip();
   }
 
-  boolean hasAny(String prefix) {
-    return given.keySet().stream().anyMatch(name -> name.startsWith(prefix));
+  /** What follows the prefix in the names of the settings that have it. */
+  List<String> namesAfter(String prefix) {
+    return given.keySet().stream()
+        .filter(name -> name.startsWith(prefix))
+        .map(name -> name.substring(prefix.length()))
+        .toList();
   }
 
   List<String> urls() {

@@ -3,6 +3,7 @@ package io.evenkeel.key.internals;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,10 +22,17 @@ final class PooledDeserializer implements Deserializer<@Nullable Object> {
 
   @Override
   public @Nullable Object deserialize(String topic, byte[] data) {
+    return deserialize(topic, null, data);
+  }
+
+  @Override
+  public @Nullable Object deserialize(String topic, @Nullable Headers headers, byte[] data) {
     Deserializer<?> spare = idle.poll();
     Deserializer<?> deserializer = spare == null ? factory.get() : spare;
     try {
-      return deserializer.deserialize(topic, data);
+      return headers == null
+          ? deserializer.deserialize(topic, data)
+          : deserializer.deserialize(topic, headers, data);
     } finally {
       idle.add(deserializer);
     }

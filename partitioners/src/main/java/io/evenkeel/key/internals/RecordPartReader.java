@@ -15,10 +15,11 @@ import java.util.Locale;
 import javax.net.ssl.SSLException;
 import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.jspecify.annotations.Nullable;
 
-/** The columns that a spec reads from one side of a record: its key, or its value. */
+/** The columns that a spec reads from one part of a record: its key, or its value. */
 final class RecordPartReader {
   private static final int MAX_CAUSES = 16;
 
@@ -48,7 +49,11 @@ final class RecordPartReader {
   }
 
   /** The object in which the columns are to be found. */
-  @Nullable Object root(String topic, @Nullable Object object, byte @Nullable [] serialized) {
+  @Nullable Object root(
+      String topic,
+      @Nullable Headers headers,
+      @Nullable Object object,
+      byte @Nullable [] serialized) {
     if (paths.length == 0) {
       return null;
     }
@@ -58,12 +63,12 @@ final class RecordPartReader {
       if (deserializer == null) {
         return fromBytes(bytes);
       }
-      root = unwrap(deserialize(deserializer, topic, bytes));
+      root = unwrap(deserialize(deserializer, topic, headers, bytes));
     }
     return root instanceof String text ? fromText(text) : root;
   }
 
-  /** The value of one of this side's columns, counted from 0. */
+  /** The value of one of this part's columns, counted from 0. */
   @Nullable Object find(@Nullable Object root, int index) {
     FieldPath path = paths[index];
     if (root == null || (lone && !path.knowsAsRecord(root) && !Records.hasFields(root))) {
@@ -98,9 +103,12 @@ final class RecordPartReader {
   }
 
   /** Callers may skip a record that does not fit, so an outage must not look like one. */
-  private @Nullable Object deserialize(Deserializer<?> with, String topic, byte[] bytes) {
+  private @Nullable Object deserialize(
+      Deserializer<?> with, String topic, @Nullable Headers headers, byte[] bytes) {
     try {
-      return with.deserialize(topic, bytes);
+      return headers == null
+          ? with.deserialize(topic, bytes)
+          : with.deserialize(topic, headers, bytes);
     } catch (SerializationException e) {
       Throwable cause = e.getCause();
       for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++) {

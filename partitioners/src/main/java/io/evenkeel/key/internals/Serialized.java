@@ -101,7 +101,10 @@ public final class Serialized {
 
   /** Whether Kafka has a serializer that writes this type in a fixed number of bytes. */
   static boolean hasSerializer(DataType type) {
-    return type.kind().compareTo(DataType.Kind.DOUBLE) <= 0;
+    return switch (type.kind()) {
+      case BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE -> true;
+      default -> false;
+    };
   }
 
   /** A big-endian integer of 1, 2, 4 or 8 bytes. */

@@ -58,7 +58,7 @@ public final class StoredKey extends Key {
         allNull = false;
       }
     }
-    return new StoredKey(spec, types, stored, originals, allNull && !spec.readsValue());
+    return new StoredKey(spec, types, stored, originals, allNull && spec.readsKeyOnly());
   }
 
   /** A column's stored value. Arrays are not copied and must not be changed. */
@@ -111,7 +111,15 @@ public final class StoredKey extends Key {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof StoredKey that && compareTo(that) == 0;
+    if (!(other instanceof StoredKey that) || compareTo(that) != 0 || size() != that.size()) {
+      return false;
+    }
+    for (int i = 0; i < values.length; i++) {
+      if (values[i] != null && !Objects.equals(types[i], that.types[i])) {
+        return false;
+      }
+    }
+    return true;
   }
 
   @Override

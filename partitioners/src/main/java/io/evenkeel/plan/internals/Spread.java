@@ -5,13 +5,15 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 
 /**
- * Deals records over weighted partitions, which lie end to end on a circle of 2^32 points.
+ * Weighted dealing by a low-discrepancy (golden-ratio) sequence. The partitions lie end to end on a
+ * circle of 2^32 points, each as long as its weight, and each turn advances by 0.618 of the circle.
  *
- * <p>Each turn advances by the golden ratio of the circle. Such a sequence follows any weights
- * within a few records, which random choice does not; and so does every second or third element of
- * it, which round-robin does not. The start is random, so short-lived producers even out too.
+ * <p>Such a sequence follows any weights within a few records, which random choice does not; and so
+ * does every second or third element of it, which round-robin does not. The start is random, so
+ * short-lived producers even out too.
  */
 public final class Spread {
   private static final int GOLDEN_RATIO = 0x9E3779B9;
@@ -52,5 +54,23 @@ public final class Spread {
     }
     int found = Arrays.binarySearch(ends, unit);
     return targets[found < 0 ? ~found : found + 1];
+  }
+
+  /** Visits the positions of each two arcs that overlap, one from each list of weights. */
+  static void overlaps(
+      List<Integer> first, List<Integer> second, BiConsumer<Integer, Integer> pair) {
+    long firstTotal = first.stream().mapToLong(Integer::longValue).sum();
+    long secondTotal = second.stream().mapToLong(Integer::longValue).sum();
+    long firstStart = 0;
+    long secondStart = 0;
+    for (int i = 0, j = 0; i < first.size(); ) {
+      pair.accept(i, j);
+      int order =
+          Long.compare(
+              (firstStart + first.get(i)) * secondTotal,
+              (secondStart + second.get(j)) * firstTotal);
+      firstStart += order <= 0 ? first.get(i++) : 0;
+      secondStart += order >= 0 ? second.get(j++) : 0;
+    }
   }
 }

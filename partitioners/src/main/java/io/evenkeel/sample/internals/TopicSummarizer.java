@@ -9,6 +9,7 @@ import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeyReader;
 import io.evenkeel.key.KeySpec;
+import io.evenkeel.key.RecordView;
 import io.evenkeel.sample.KeySummary;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -98,7 +99,7 @@ public final class TopicSummarizer implements AutoCloseable {
         (long) Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize());
     Key key;
     try {
-      key = keys.read(record.topic(), null, record.key(), null, record.value());
+      key = keys.read(RecordView.of(record));
       sample.summary().add(key, bytes);
     } catch (KeyException | SerializationException e) {
       key = null;

@@ -16,6 +16,11 @@ import org.jspecify.annotations.Nullable;
  * Numbers are big-endian; bytes follow their length as an int, which is -1 for null.
  */
 public final class Frame {
+  /** An enum constant that is stored as one byte, whatever its name and position. */
+  public interface Tag {
+    byte code();
+  }
+
   private static final byte VERSION = 1;
 
   private ByteBuffer buffer;
@@ -46,8 +51,9 @@ public final class Frame {
     return new Record<>(0, 0, 0).headers();
   }
 
-  public Frame putTag(Enum<?> tag) {
-    return putByte(tag.name().charAt(0));
+  public Frame putTag(Tag tag) {
+    room(1).put(tag.code());
+    return this;
   }
 
   public Frame putInt(int value) {
@@ -77,11 +83,10 @@ public final class Frame {
     return this;
   }
 
-  /** A tag is stored as the first letter of its name. */
-  public <T extends Enum<T>> T getTag(Class<T> type) {
-    byte letter = buffer.get();
+  public <T extends Enum<T> & Tag> T getTag(Class<T> type) {
+    byte code = buffer.get();
     for (T tag : type.getEnumConstants()) {
-      if (tag.name().charAt(0) == letter) {
+      if (tag.code() == code) {
         return tag;
       }
     }
@@ -121,11 +126,6 @@ public final class Frame {
 
   public byte[] toBytes() {
     return Arrays.copyOf(buffer.array(), buffer.position());
-  }
-
-  private Frame putByte(int value) {
-    room(1).put((byte) value);
-    return this;
   }
 
   private ByteBuffer room(int bytes) {

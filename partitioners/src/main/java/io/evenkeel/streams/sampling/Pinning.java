@@ -9,7 +9,6 @@ import io.evenkeel.sample.Strategy;
 import io.evenkeel.sample.internals.KeySample;
 import io.evenkeel.streams.sampling.internals.SamplerSettings;
 import io.evenkeel.streams.sampling.internals.SamplingJob;
-import io.evenkeel.topic.Moves;
 import io.evenkeel.topic.PlanTopic;
 import io.evenkeel.topic.PlanTopicException;
 import io.evenkeel.topic.PlanVersion;
@@ -108,7 +107,7 @@ public final class Pinning {
     KeySample sample = SamplingJob.read(settings, config, source, Optional.empty());
     Plan plan = SamplingJob.plan(settings, source, sample);
     Optional<PlanVersion> version =
-        Optional.ofNullable(settings.target).map(t -> activate(plans, t, plan, settings.moves));
+        Optional.ofNullable(settings.target).map(t -> activate(plans, t, plan, settings));
     Plan chosen = version.map(PlanVersion::plan).orElse(plan);
     settings.announce(
         new SampledPlan(
@@ -117,7 +116,8 @@ public final class Pinning {
   }
 
   /** Gives a target its first version, unless another instance has while this one was sampling. */
-  private static PlanVersion activate(PlanTopic plans, String target, Plan plan, Moves moves) {
+  private static PlanVersion activate(
+      PlanTopic plans, String target, Plan plan, SamplerSettings settings) {
     return plans
         .active(target)
         .or(() -> plans.offer(target, plan))
@@ -125,7 +125,7 @@ public final class Pinning {
         .orElseGet(
             () -> {
               try {
-                return plans.apply(target, plan, moves);
+                return plans.apply(target, plan, settings.moves, settings.decoding);
               } catch (PlanTopicException e) {
                 return plans.active(target).orElseThrow(() -> onlyProposed(target, e));
               }

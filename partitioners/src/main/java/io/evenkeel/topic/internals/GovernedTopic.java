@@ -6,6 +6,7 @@ import io.evenkeel.internals.TopicInspector;
 import io.evenkeel.internals.TopicScan;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.KeyException;
+import io.evenkeel.key.RecordView;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.Router;
 import io.evenkeel.topic.Moves;
@@ -67,7 +68,7 @@ public final class GovernedTopic {
     }
   }
 
-  /** An empty topic is no excuse here: producers may be writing by the active version now. */
+  /** This holds for an empty topic too: producers may be writing by the active version now. */
   public void checkChange(PlanVersion active, Plan plan, Moves moves) {
     if (!plan.placesAlike(active.plan())) {
       checkMove(active.toString(), moves);
@@ -98,7 +99,7 @@ public final class GovernedTopic {
   private void requirePlaced(ConsumerRecord<byte[], byte[]> record, Router router) {
     String fault;
     try {
-      int planned = router.partition(name, null, record.key(), null, null);
+      int planned = router.partition(RecordView.of(record));
       if (planned == record.partition() || router.isKeyless(record.key())) {
         return;
       }

@@ -20,8 +20,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps the active plans of some names in force, on a thread of its own, for code that routes
- * records itself as {@code PlanPartitioner} does.
+ * Tails the plan topic on a thread of its own, and keeps the active plans of some names in force.
  *
  * <p>A plan comes into force only when the topic has been read to its end, so never one that was
  * already superseded. It stays in force until a readable version replaces it: an outage, a deleted

@@ -32,7 +32,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads one incarnation of the plan topic into a {@link PlanLog}. Not thread-safe.
+ * Reads the plan topic, for as long as its topic id stays the same, into a {@link PlanLog}. Not
+ * thread-safe.
  *
  * <p>Only each name's active version stays in memory; the others are fetched again when asked for.
  */

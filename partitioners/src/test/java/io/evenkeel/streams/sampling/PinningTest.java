@@ -1,18 +1,22 @@
 package io.evenkeel.streams.sampling;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.evenkeel.key.Decoding;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.PlanException;
 import io.evenkeel.sample.Strategy;
 import io.evenkeel.topic.Moves;
+import io.evenkeel.topic.PlanVersion;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Phaser;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.serialization.Deserializer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -124,5 +128,26 @@ class PinningTest {
     fixture.plans.apply(input, proposal, Moves.ALLOW);
 
     assertThat(Pinning.pin(fixture.config, input, sampler)).isEqualTo(proposal);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aFirstPlanIsCheckedAgainstACompactedTopicWithTheSamplersDeserializer(boolean pins) {
+    String compacted = fixture.topics.create("compacted", 2, Map.of("cleanup.policy", "compact"));
+    fixture.send(compacted, 0, 10, i -> "id-" + i);
+    fixture.send(compacted, 1, 10, i -> "id-" + (10 + i));
+    Deserializer<Long> ids = (topic, bytes) -> Long.valueOf(new String(bytes, UTF_8).substring(3));
+    Sampler sampler =
+        Sampler.of(Strategy.range(2).withKey("id bigint"))
+            .withDecoding(Decoding.NONE.withKeyDeserializer(ids))
+            .withTarget(compacted)
+            .withMoves(Moves.ALLOW);
+
+    Plan plan =
+        pins
+            ? Pinning.pin(fixture.config, compacted, sampler)
+            : sampler.sample(fixture.config, compacted).plan();
+
+    assertThat(fixture.plans.active(compacted).map(PlanVersion::plan)).contains(plan);
   }
 }

@@ -18,13 +18,13 @@ import org.awaitility.core.ConditionFactory;
 
 /** One test's application id and plan topic on the shared broker. */
 public final class SamplingFixture implements AutoCloseable {
-  final Topics topics = Topics.of(LocalKafka.shared());
+  public final Topics topics = Topics.of(LocalKafka.shared());
   final String id = "sampling-" + UUID.randomUUID();
-  final Map<String, Object> config = LocalKafka.shared().clientConfig();
-  final PlanTopic plans;
+  public final Map<String, Object> config = LocalKafka.shared().clientConfig();
+  public final PlanTopic plans;
   private final Producer<String, String> producer = producer(Map.of());
 
-  SamplingFixture() {
+  public SamplingFixture() {
     config.put("application.id", id);
     config.put(PlanTopic.TOPIC_CONFIG, "plans-" + id);
     plans = PlanTopic.open(config);

@@ -28,13 +28,16 @@ import java.util.function.ToDoubleFunction;
  *
  * <p>The cap is the mean load, or the heaviest key that stays whole if that is more: moving other
  * keys then would not lower the largest partition. A hot key that is spread is first tried in equal
- * pieces. If those pack badly, it is poured into the room that everything else leaves.
+ * pieces. If those pack badly, it is poured: split in unequal parts that fill the emptiest
+ * partitions up to the cap (water-filling).
  */
 public final class HashPlanner {
   private static final double TOLERANCE = 0.01;
   private static final double EQUAL_PIECES_TOLERANCE = 0.03;
 
-  /** A key with this part of a fair share is too lumpy to leave in its slot. */
+  /**
+   * A key with this part of a fair share is too heavy to move with its slot, so is packed alone.
+   */
   private static final double HEAVY = 1.0 / 32;
 
   /** A key that is packed alone, and the partitions that it was on. */
@@ -193,7 +196,7 @@ public final class HashPlanner {
     SortedMap<Integer, Double> placed = new TreeMap<>();
     for (double left = weight; left > 0; ) {
       int partition = emptiestFirst.remove();
-      // The cap leaves room for all, but rounding must not leave a rest with nowhere to go.
+      // The cap leaves room for all weight, but a rounding error must still be placed somewhere.
       double part = loads[partition] < cap ? Math.min(left, cap - loads[partition]) : left;
       placed.merge(partition, part, Double::sum);
       loads[partition] += part;

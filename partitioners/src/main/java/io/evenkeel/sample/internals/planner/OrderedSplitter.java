@@ -3,7 +3,7 @@ package io.evenkeel.sample.internals.planner;
 import java.util.Arrays;
 
 /**
- * Cuts a row of weighted atoms into consecutive partitions, each under a cap.
+ * Linear partitioning: cuts a row of weighted atoms into consecutive partitions, each under a cap.
  *
  * <p>An atom above the cap may have a partition to itself. So the least cap that works gives the
  * best possible largest partition, and evens out the others as well: 9 1 1 1 1 in three partitions

@@ -7,7 +7,8 @@ import java.util.List;
 import java.util.TreeSet;
 
 /**
- * Fits weighted items into partitions under a cap, moving few from their homes.
+ * Bin packing with few moves: fits weighted items into partitions under a cap, leaving as many as
+ * it can in their current partition, their home.
  *
  * <p>Items are settled from the heaviest down. One stays at home if it fits beside what is settled
  * there, so an overfull partition keeps its heavy items and sheds light ones. Otherwise it goes to

@@ -18,9 +18,10 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * Chooses range bounds. The keys become a row of atoms for {@link OrderedSplitter}: one for a whole
- * key, many small ones for a key that may be spread, and one too heavy for company for each
- * partition that a key must have to itself.
+ * Chooses range bounds, as a linear partition problem. The keys become a row of weighted atoms for
+ * {@link OrderedSplitter}: one for a whole key, and many small ones for a key that may be spread.
+ * An isolated key gets an atom heavier than any cap, which forces it onto a partition of its own; a
+ * key that is spread by hand gets one such atom for each of its partitions.
  */
 public final class RangePlanner {
   /** How far above the best cap we go to keep a key whole, or a bound where it was. */
@@ -29,7 +30,12 @@ public final class RangePlanner {
   private static final int ATOMS_PER_SHARE = 200;
   private static final double MIN_SPLIT_SHARE = 0.02;
 
-  /** Part of the key at this index of the traffic, or the keys in the gap just below it. */
+  /**
+   * Part of the key at this index of the traffic.
+   *
+   * @param gap whether it stands only for the unsampled keys just below that key
+   * @param alone whether it must have a partition to itself
+   */
   private record Atom(int index, double weight, boolean gap, boolean alone) {}
 
   private final PlanningInput input;
@@ -224,26 +230,38 @@ public final class RangePlanner {
     return ~Collections.binarySearch(atoms, new Atom(index, 0, false, false), neverEqual);
   }
 
+  /**
+   * Turns cuts between atoms into inclusive upper bounds. A partition's bound is its last key,
+   * except:
+   *
+   * <ul>
+   *   <li>Before an isolated key, the bound is that key, which its rule then takes away. Unsampled
+   *       keys just below it thus stay out of its partition: {@code a b | HOT | x} gives the bounds
+   *       {@code [HOT, HOT]}, where partition 1 is an empty range that only the rule reaches.
+   *   <li>A previous bound that makes the same cut is kept, so that no unsampled key moves.
+   *   <li>The last partition in use is open-ended and has no bound, unless its key is isolated:
+   *       then the next partition takes the keys above it.
+   * </ul>
+   */
   private List<Key> bounds(List<Atom> atoms, int[] ends) {
     List<Key> bounds = new ArrayList<>();
     for (int partition = 0; partition < ends.length - 1; partition++) {
       int end = ends[partition];
-      boolean last = end == atoms.size();
-      boolean afterAlone = end > 0 && atoms.get(end - 1).alone;
-      boolean beforeAlone = !last && atoms.get(end).alone;
-      // The partition before a lone key ends at that key, which its rule then takes away.
-      Key bound = traffic.key(atoms.get(end == 0 || beforeAlone ? end : end - 1).index);
+      boolean lastInUse = end == atoms.size();
+      boolean isolated = end > 0 && atoms.get(end - 1).alone;
+      boolean beforeIsolated = !lastInUse && atoms.get(end).alone;
+      Key bound = traffic.key(atoms.get(end == 0 || beforeIsolated ? end : end - 1).index);
       if (partition < previousBounds.size()
-          && !beforeAlone
-          && !afterAlone
+          && !beforeIsolated
+          && !isolated
           && position(atoms, previousBounds.get(partition)) == end) {
         bound = previousBounds.get(partition);
-      } else if (last && !afterAlone) {
+      } else if (lastInUse && !isolated) {
         break;
       }
       boolean rises = bounds.isEmpty() || bound.compareTo(bounds.get(partition - 1)) > 0;
       bounds.add(rises ? bound : bounds.get(partition - 1));
-      if (last && afterAlone) {
+      if (lastInUse && isolated) {
         break;
       }
     }

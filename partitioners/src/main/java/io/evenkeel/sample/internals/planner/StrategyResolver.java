@@ -2,7 +2,6 @@ package io.evenkeel.sample.internals.planner;
 
 import io.evenkeel.hash.KeyHash;
 import io.evenkeel.key.Column;
-import io.evenkeel.key.Column.Source;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyReader;
@@ -94,7 +93,7 @@ public record StrategyResolver(
     boolean wholeKey = spec.columns().stream().anyMatch(column -> column.path().isEmpty());
     List<String> names = spec.columns().stream().map(Column::name).toList();
     if (subKey.columns().stream()
-        .allMatch(c -> names.contains(c.name()) || (wholeKey && c.source() != Source.VALUE))) {
+        .allMatch(c -> names.contains(c.name()) || (wholeKey && c.source().followsFromKey()))) {
       throw new PlanException(
           ("The sub-key \"%s\" is the same in all records of a key, and so would spread nothing. Name"
                   + " a field of the value, as value.user, or key by fewer of the key's fields.")

@@ -96,7 +96,7 @@ public final class RecentKeys {
     return toRun(KeySort.order(keys, ends, size), Pruner.ALL);
   }
 
-  /** Empties the tally into a run with that many steps. */
+  /** Empties the batch into a run, pruned to that many steps. */
   public SortedRun drain(int steps) {
     int[] order = KeySort.order(keys, ends, size);
     SortedRun run = toRun(order, steps);

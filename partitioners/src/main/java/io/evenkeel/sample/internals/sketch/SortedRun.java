@@ -11,8 +11,7 @@ import java.util.Arrays;
  *
  * <p>A key has its own weight, and a gap: the weight of keys just below it that were dropped. So
  * one structure gives both ranks and heavy keys. Pruning a:1 b:1 c:9 d:1 e:1 to a step of 3 keeps
- * a:1, c:9 with a gap of 1, and e:1 with a gap of 1. This is the merge-and-prune summary of
- * Greenwald and Khanna (2004), which needs no randomness.
+ * a:1, c:9 with a gap of 1, and e:1 with a gap of 1. {@link RunLevels} has the design note.
  */
 public final class SortedRun {
   static final SortedRun EMPTY = new SortedRun(0, 0);

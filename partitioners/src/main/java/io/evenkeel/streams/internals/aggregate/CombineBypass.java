@@ -1,8 +1,8 @@
 package io.evenkeel.streams.internals.aggregate;
 
 /**
- * Decides whether looking for repeated keys is worth its cost. After a trial in which almost no
- * record was saved it says to rest for sixteen times as many records, and then to try again.
+ * Turns map-side combining off while keys do not repeat. After a trial in which almost no record
+ * was saved, sixteen times as many records bypass the combiner, and then it is tried again.
  */
 final class CombineBypass {
   private static final int SHORTEST_TRIAL = 4096;

@@ -21,7 +21,8 @@ import org.apache.kafka.streams.state.ValueAndTimestamp;
  * before downstream ones, and a flushed entry goes to the table's children. So we put an empty,
  * cached table just above the processor. To request a signal, the processor writes one entry to
  * that table's store. The entry comes back at the next commit, or sooner if the cache evicts it.
- * With caching off it never does, so a request counts only once an earlier one has come back.
+ * With caching off it never does, so a request counts only once an earlier one has come back. On a
+ * release whose {@link FlushOrder} is not known, none is made.
  *
  * <p>The DSL makes a table only from a stream that it has read from a topic, and a second input
  * slows a task down. So the table's processor is {@linkplain TableProcessors borrowed}. Streams 3.9
@@ -70,7 +71,7 @@ public final class CommitSignal {
 
   /** Asks for one signal, which may arrive before this returns. */
   public void request() {
-    if (!requested) {
+    if (!requested && FlushOrder.IS_KNOWN) {
       requested = true;
       if (!proven) {
         context.commit();

@@ -44,7 +44,10 @@ import org.jspecify.annotations.Nullable;
  * is not stored twice.
  */
 public final class SkewJoin<K, V, T, R> implements FixedKeyProcessorSupplier<K, byte[], R> {
-  /** Copies are renewed this often, which bounds what a dealer remembers and a zombie can spoil. */
+  /**
+   * Resend rows this often. It bounds the sender's cache, and how long a fenced task's stale row is
+   * used.
+   */
   private static final long RENEWAL_MS = 1000;
 
   private static final int MAX_KEYS_COPIED = 4096;
@@ -56,13 +59,24 @@ public final class SkewJoin<K, V, T, R> implements FixedKeyProcessorSupplier<K, 
   }
 
   /** Where a dealt record's row is. */
-  private enum Row {
+  private enum Row implements Frame.Tag {
     /** In the record. */
-    INLINE,
+    INLINE('I'),
     /** In the record, and to be kept for later ones. */
-    UPDATE,
+    UPDATE('U'),
     /** Kept from an earlier record. */
-    KEPT
+    KEPT('K');
+
+    private final byte code;
+
+    Row(char code) {
+      this.code = (byte) code;
+    }
+
+    @Override
+    public byte code() {
+      return code;
+    }
   }
 
   private final Type type;
@@ -99,7 +113,7 @@ public final class SkewJoin<K, V, T, R> implements FixedKeyProcessorSupplier<K, 
     OperatorSpec<K, byte[]> spec = join.records.withValues(Serdes.ByteArray());
     ValueJoiner<V, T, Match<V, T>> pair = Match::new;
     KStream<Object, byte[]> dealt =
-        stream.leftJoin(table, pair, joined).process(() -> join.new Dealer(), spec.node("deal"));
+        stream.leftJoin(table, pair, joined).process(() -> join.new Sender(), spec.node("deal"));
     return Shuffles.addressed(dealt, placement, spec).processValues(join, spec.node("join"));
   }
 
@@ -122,7 +136,7 @@ public final class SkewJoin<K, V, T, R> implements FixedKeyProcessorSupplier<K, 
   }
 
   @SuppressWarnings("NullAway.Init")
-  private final class Dealer extends ContextualProcessor<K, Match<V, T>, Object, byte[]> {
+  private final class Sender extends ContextualProcessor<K, Match<V, T>, Object, byte[]> {
     private final Map<Bytes, Copies> sent = new HashMap<>();
     private final boolean keysAreWhole = placement.plan().keepsKeysWhole();
     private String topic;

@@ -29,10 +29,21 @@ public final class SortSender<K, V> extends ContextualProcessor<K, V, Object, by
   private static final Addressed EVERYONE = new Addressed(null, Addressed.ALL);
 
   /** What follows in a frame. */
-  enum Message {
+  enum Message implements Frame.Tag {
     /** The sort key and the value. */
-    RECORD,
-    WATERMARK
+    RECORD('R'),
+    WATERMARK('W');
+
+    private final byte code;
+
+    Message(char code) {
+      this.code = (byte) code;
+    }
+
+    @Override
+    public byte code() {
+      return code;
+    }
   }
 
   private final Placement<K> placement;

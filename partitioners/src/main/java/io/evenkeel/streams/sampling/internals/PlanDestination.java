@@ -1,5 +1,6 @@
 package io.evenkeel.streams.sampling.internals;
 
+import io.evenkeel.key.Decoding;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.topic.Moves;
 import io.evenkeel.topic.PlanTopic;
@@ -7,26 +8,34 @@ import io.evenkeel.topic.PlanVersion;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Where a sampler's plans go. */
 public interface PlanDestination extends AutoCloseable {
   /** The plan topic if the sampler has a target, and otherwise only memory. */
   static PlanDestination open(SamplerSettings settings, Map<?, ?> config) {
+    return open(settings, config, () -> false);
+  }
+
+  /** As above, for a task, which must publish nothing once it is revoked. */
+  static PlanDestination open(SamplerSettings settings, Map<?, ?> config, BooleanSupplier revoked) {
     return settings.target == null
         ? new InMemory()
-        : new ToTopic(PlanTopic.open(config), settings.target, settings.moves);
+        : new ToTopic(
+            PlanTopic.open(config), settings.target, settings.moves, settings.decoding, revoked);
   }
 
   /** The plan in force. Throws if it cannot be read: a sampler must not replace it unseen. */
   Optional<Plan> active();
 
-  /** When the plan in force was published, if that outlives this outlet. */
+  /** When the plan in force was published, if the plan topic records that. */
   default Optional<Instant> activeSince() {
     return Optional.empty();
   }
 
-  /** The plan that waits for a user to apply it, where a new one could do no more than that. */
+  /** The pending proposal, if a new plan would only be proposed too. */
   default Optional<Plan> proposal() {
     return Optional.empty();
   }
@@ -37,8 +46,12 @@ public interface PlanDestination extends AutoCloseable {
   @Override
   default void close() {}
 
-  /** Publishes by the rule for samplers. */
-  record ToTopic(PlanTopic plans, String target, Moves moves) implements PlanDestination {
+  /**
+   * Activates a plan if moves are allowed, and otherwise {@linkplain PlanTopic#offer offers} it.
+   */
+  record ToTopic(
+      PlanTopic plans, String target, Moves moves, Decoding decoding, BooleanSupplier revoked)
+      implements PlanDestination {
     @Override
     public Optional<Plan> active() {
       return plans.active(target).map(PlanVersion::plan);
@@ -56,8 +69,11 @@ public interface PlanDestination extends AutoCloseable {
 
     @Override
     public Optional<PlanVersion> publish(Plan plan) {
+      if (revoked.getAsBoolean()) {
+        throw new CancellationException("The task was revoked.");
+      }
       return moves == Moves.ALLOW
-          ? Optional.of(plans.apply(target, plan, moves))
+          ? Optional.of(plans.apply(target, plan, moves, decoding))
           : plans.offer(target, plan);
     }
 

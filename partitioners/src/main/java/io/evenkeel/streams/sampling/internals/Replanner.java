@@ -19,11 +19,11 @@ import java.util.stream.Stream;
  * Decides when traffic calls for a new plan. Not thread-safe.
  *
  * <p>Any plan looks good on the records that it was made from, and thin traffic looks skewed under
- * any plan. So replanning is put to a trial: a plan made from one stretch of traffic must beat the
- * plan in force on the <em>next</em> stretch, by more than chance explains, and that twice running.
- * Noise, a short burst and a key too heavy for any plan all fail the trial. The plan that is
- * published comes from the last two of the three stretches, since the first may be older than the
- * change.
+ * any plan. So replanning is cross-validated, in a trial: a plan made from one stretch of traffic
+ * must beat the plan in force on the <em>next</em> stretch, by more than chance explains, and that
+ * twice running. Noise, a short burst and a key too heavy for any plan all fail the trial. The plan
+ * that is published comes from the last two of the three stretches, since the first may be older
+ * than the change.
  */
 public final class Replanner {
   /** The part of the skew that a plan must remove to be worth moving keys for. */
@@ -128,7 +128,7 @@ public final class Replanner {
     }
   }
 
-  /** A hash that thin traffic cannot fault is left alone: balancing it would only copy noise. */
+  /** Skew within sampling noise leaves the hash alone: balancing it would overfit the sample. */
   private Plan firstPlan(KeySummary traffic) {
     if (!strategy.isRange()) {
       Plan plain = strategy.plan();

@@ -58,7 +58,7 @@ public final class SamplerSettings implements Cloneable {
     warn("Sampling goes on after a failure: " + failure.getMessage());
   }
 
-  /** What is published stays published, whatever the listener makes of it. */
+  /** A listener that throws must not undo or fail a publication. */
   private static void tell(Runnable call) {
     try {
       call.run();

@@ -7,9 +7,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Recent traffic, as three consecutive stretches of each of several lengths: one interval, four,
- * sixteen and so on. A sudden change shows in the short ones at once. Slight skew in thin traffic
- * shows only in the long ones, which are not kept where shorter ones hold records enough.
+ * Recent traffic, as three consecutive time windows (stretches) of each of several lengths: one
+ * interval, four, sixteen and so on. A sudden change shows in the short ones at once. Slight skew
+ * in thin traffic shows only in the long ones, which are not kept where shorter ones hold records
+ * enough.
  */
 final class TrafficHistory {
   private static final int GROWTH = 4;

@@ -88,7 +88,7 @@ final class MergingProcessor implements Processor<String, byte[], Void, Void> {
     if (now < notBefore) {
       return;
     }
-    // Acting a tick late lets in the reports that the same leap of the clock set off.
+    // After a jump of the clock, waiting one tick lets the reports that it triggered arrive.
     if (noticed > collected) {
       collected = noticed;
       reports.collect(collected, now);

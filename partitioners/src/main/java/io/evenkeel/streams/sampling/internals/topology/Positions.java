@@ -6,7 +6,7 @@ import io.evenkeel.streams.internals.Frame;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** How far some sources have been counted: the highest offset in each, by the source's name. */
+/** High-water marks: the highest offset in each, by the source's name. */
 record Positions(Map<String, Long> offsets) {
   static final Positions NONE = new Positions(Map.of());
 

@@ -1,5 +1,7 @@
 package io.evenkeel.streams.sampling.internals.topology;
 
+import io.evenkeel.internals.Resources;
+import io.evenkeel.internals.Threads;
 import io.evenkeel.sample.internals.KeySample;
 import io.evenkeel.streams.sampling.internals.PlanDestination;
 import io.evenkeel.streams.sampling.internals.Replanner;
@@ -8,7 +10,7 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +22,7 @@ final class Publisher implements AutoCloseable {
   private final Map<String, Object> config;
   private final @Nullable ExecutorService worker;
   private volatile boolean closed;
+  private Future<?> underWay = CompletableFuture.completedFuture(true);
 
   // Touched by one thread only: the worker, if there is one.
   private @Nullable PlanDestination destination;
@@ -28,35 +31,30 @@ final class Publisher implements AutoCloseable {
   Publisher(SamplerSettings settings, Map<String, Object> config, String name) {
     this.settings = settings;
     this.config = config;
-    this.worker =
-        settings.target == null
-            ? null
-            : Executors.newSingleThreadExecutor(
-                work -> {
-                  Thread thread = new Thread(work, "evenkeel-sampler-" + name);
-                  thread.setDaemon(true);
-                  return thread;
-                });
+    this.worker = settings.target == null ? null : Threads.single("evenkeel-sampler-" + name);
   }
 
   /** Completes with false if the sample should be offered again. Until then it is in use. */
   CompletableFuture<Boolean> observe(KeySample sample, Instant now) {
-    return worker == null
-        ? CompletableFuture.completedFuture(attempt(sample, now))
-        : CompletableFuture.supplyAsync(() -> attempt(sample, now), worker);
+    if (worker == null) {
+      return CompletableFuture.completedFuture(attempt(sample, now));
+    }
+    CompletableFuture<Boolean> done = new CompletableFuture<>();
+    underWay =
+        worker.submit(
+            () -> {
+              var unused = done.completeAsync(() -> attempt(sample, now), Runnable::run);
+            });
+    return done;
   }
 
-  /** Returns at once; the connections close when a request under way has ended. */
+  /** Returns at once. An attempt under way is interrupted, and starts no write from now on. */
   @Override
   public void close() {
-    closed = true;
-    if (worker != null) {
-      worker.execute(
-          () -> {
-            if (destination != null) {
-              destination.close();
-            }
-          });
+    if (!closed && worker != null) {
+      closed = true;
+      underWay.cancel(true);
+      worker.execute(() -> Resources.closeQuietly(destination));
       worker.shutdown();
     }
   }
@@ -64,7 +62,7 @@ final class Publisher implements AutoCloseable {
   private boolean attempt(KeySample sample, Instant now) {
     try {
       if (replanner == null) {
-        destination = PlanDestination.open(settings, config);
+        destination = PlanDestination.open(settings, config, () -> closed);
         replanner = new Replanner(settings, destination);
       }
       replanner.observe(sample, now);
