@@ -110,4 +110,64 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>slow</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <!-- Those of FlushOrder.TESTED_RELEASES, for FlushOrderIT. -->
+              <execution>
+                <id>every-kafka-release</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/kafka/all</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>3.9.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>3.9.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>3.9.1</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>3.9.1</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>3.9.2</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>3.9.2</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>4.0.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>4.0.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>4.0.1</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>4.0.1</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>4.0.2</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>4.0.2</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>4.1.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>4.1.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>4.1.1</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>4.1.1</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>4.1.2</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>4.1.2</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>4.2.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>4.2.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>4.2.1</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>4.2.1</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>4.2.2</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>4.2.2</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>4.3.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>4.3.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>4.3.1</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>4.3.1</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>4.3.2</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>4.3.2</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>4.4.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-streams</artifactId><version>4.4.0</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -104,11 +104,6 @@ final class CrashRun implements AutoCloseable {
             .start(classPath, OperatorsApplication.class.getName(), log(), settings.toString()));
   }
 
-  /** Changes a setting for the instances that start from now on. */
-  void set(String setting, Object value) {
-    config.put(setting, value.toString());
-  }
-
   /** Sends SIGKILL to the instance that has run longest. */
   void killInstance() {
     running.remove(0).destroyForcibly().onExit().join();

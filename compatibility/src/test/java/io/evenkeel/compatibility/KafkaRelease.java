@@ -35,6 +35,18 @@ enum KafkaRelease {
     return Stream.concat(jars().stream(), onTestClassPath(SHARED).stream()).toList();
   }
 
+  /**
+   * As {@link #classPath()}, for any release that the slow profile fetches. RocksDB is not its own.
+   */
+  static List<Path> classPath(String version) {
+    Stream<Path> kafka =
+        Stream.of("kafka-clients-", "kafka-streams-")
+            .map(
+                name ->
+                    Path.of("target", "kafka", "all", name + version + ".jar").toAbsolutePath());
+    return Stream.concat(kafka, onTestClassPath(SHARED + "|rocksdbjni.*").stream()).toList();
+  }
+
   /** The entries of this JVM's class path whose file names match. */
   static List<Path> onTestClassPath(String regex) {
     return Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
