@@ -79,13 +79,20 @@ public abstract sealed class Router permits HashRouter, RangeRouter {
       byte @Nullable [] keyBytes,
       @Nullable Object value,
       byte @Nullable [] valueBytes) {
-    int target = targetOfScalar(key, keyBytes);
+    // Only the two commonest keys are handled here, so that this is small enough to be inlined.
+    int target;
+    if (takesLongs && key instanceof Long number) {
+      target = target(number.longValue());
+    } else if (takesUtf8 && keyBytes != null && !Json.isBraced(keyBytes)) {
+      target = target(DataType.STRING, keyBytes, key);
+    } else {
+      target = target(topic, key, keyBytes, value, valueBytes);
+    }
     if (target < partitions) {
       return target;
     }
-    return target != NOT_SCALAR && subKeys == null
-        ? deal(target, null)
-        : finish(target, new RecordView(topic, key, keyBytes, value, valueBytes, null));
+    return deal(
+        target, subKeys == null ? null : subKeys.read(topic, key, keyBytes, value, valueBytes));
   }
 
   /**
@@ -94,7 +101,11 @@ public abstract sealed class Router permits HashRouter, RangeRouter {
    * @throws KeyException if the record does not fit the plan's key spec
    */
   public final int partition(RecordView record) {
-    return finish(targetOfScalar(record.key(), record.keyBytes()), record);
+    int scalar = targetOfScalar(record.key(), record.keyBytes());
+    int target = scalar == NOT_SCALAR ? target(record) : scalar;
+    return target < partitions
+        ? target
+        : deal(target, subKeys == null ? null : subKeys.read(record));
   }
 
   /** The partition of a record with this key, which must be of the plan's spec. */
@@ -155,17 +166,22 @@ public abstract sealed class Router permits HashRouter, RangeRouter {
     return index < 0 ? plan.base().partition(key) : ruleTargets[index];
   }
 
-  /** Only the two commonest keys are handled here, so that this is small enough to be inlined. */
-  private int targetOfScalar(@Nullable Object key, byte @Nullable [] keyBytes) {
-    if (takesLongs && key instanceof Long number) {
-      return target(number.longValue());
-    } else if (takesUtf8 && keyBytes != null && !Json.isBraced(keyBytes)) {
-      return target(DataType.STRING, keyBytes, key);
-    }
-    return oneColumn ? targetOfOtherScalar(key, keyBytes) : NOT_SCALAR;
+  private int target(
+      String topic,
+      @Nullable Object key,
+      byte @Nullable [] keyBytes,
+      @Nullable Object value,
+      byte @Nullable [] valueBytes) {
+    int scalar = targetOfScalar(key, keyBytes);
+    return scalar == NOT_SCALAR
+        ? target(new RecordView(topic, key, keyBytes, value, valueBytes, null))
+        : scalar;
   }
 
-  private int targetOfOtherScalar(@Nullable Object key, byte @Nullable [] keyBytes) {
+  private int targetOfScalar(@Nullable Object key, byte @Nullable [] keyBytes) {
+    if (!oneColumn) {
+      return NOT_SCALAR;
+    }
     byte[] bytes = scalars.bytes(key, keyBytes);
     if (bytes != null) {
       return target(scalars.bytesType(key), bytes, key);
@@ -175,13 +191,6 @@ public abstract sealed class Router permits HashRouter, RangeRouter {
       return target(type, scalars.number(type, key, keyBytes));
     }
     return key == null && keyBytes == null && noKey.isAbsent() ? targetOrDeal(noKey) : NOT_SCALAR;
-  }
-
-  private int finish(int targetOfScalar, RecordView record) {
-    int target = targetOfScalar == NOT_SCALAR ? target(record) : targetOfScalar;
-    return target < partitions
-        ? target
-        : deal(target, subKeys == null ? null : subKeys.read(record));
   }
 
   private int targetOrDeal(Key key) {
