@@ -6,12 +6,11 @@ import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -31,10 +30,9 @@ public class Newcomer {
   private static final int RECORDS = 1200;
 
   public static void main(String[] args) throws Exception {
-    try (LocalKafka kafka = LocalKafka.start();
-        Admin admin = Admin.create(kafka.clientConfig())) {
-      Stream<String> names = Stream.of("flights", "flights-even", "flights-by-origin");
-      admin.createTopics(names.map(name -> new NewTopic(name, 12, (short) 1)).toList()).all().get();
+    try (LocalKafka kafka = LocalKafka.start()) {
+      Stream.of("flights", "flights-even", "flights-by-origin")
+          .forEach(name -> Topics.of(kafka).createNamed(name, 12, Map.of()));
 
       produce(kafka, "properties-1", "flights");
       check("Spark SQL puts \"a\" on 2 of 12", partitionOfA(kafka, "flights") == 2);
