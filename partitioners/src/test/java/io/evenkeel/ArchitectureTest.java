@@ -152,7 +152,7 @@ class ArchitectureTest {
         .resideOutsideOfPackage("..internals.compat")
         .should()
         .dependOnClassesThat()
-        .belongToAnyOf(StackWalker.class, StreamsMetrics.class, ProcessorWrapper.class)
+        .belongToAnyOf(StackWalker.class, ProcessorWrapper.class)
         .orShould()
         .beAssignableTo(
             assignableTo(Materialized.class)
@@ -162,6 +162,17 @@ class ArchitectureTest {
                 .or(assignableTo(Repartitioned.class))
                 .or(assignableTo(Joined.class))
                 .or(assignableTo(StreamJoined.class)))
+        .check(LIBRARY);
+    noClasses()
+        .that()
+        .resideInAPackage("io.evenkeel.streams..")
+        .and()
+        .resideOutsideOfPackage("..internals.compat")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("java.lang.reflect")
+        .orShould()
+        .callMethod(StreamsMetrics.class, "metrics")
         .check(LIBRARY);
     // Bytes is the one public type in that package.
     noClasses()
@@ -186,7 +197,7 @@ class ArchitectureTest {
   }
 
   @Test
-  void usesNoInternalsOfKafkaAndNothingOfSpark() {
+  void linksToNoInternalsOfKafkaAndNothingOfSpark() {
     noClasses()
         .should()
         .dependOnClassesThat()

@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.benchmarks.cli.CsvPlanning;
 import io.evenkeel.benchmarks.cli.TopicReading;
+import io.evenkeel.benchmarks.operators.LiveDelaySuite;
 import io.evenkeel.benchmarks.operators.RepartitionSuite;
+import io.evenkeel.benchmarks.operators.ReplaySuite;
 import io.evenkeel.benchmarks.operators.SkewJoinSuite;
 import io.evenkeel.benchmarks.operators.SumSuites;
+import io.evenkeel.benchmarks.operators.WideSortSuite;
 import io.evenkeel.benchmarks.producer.HotKeyDrain;
 import io.evenkeel.benchmarks.producer.PlanTakeUp;
 import io.evenkeel.benchmarks.producer.ProducerThroughput;
@@ -38,6 +41,9 @@ public final class Benchmarks {
     suites.put("uniform-sum", () -> SumSuites::uniform);
     suites.put("skew-join", SkewJoinSuite::new);
     suites.put("repartition", RepartitionSuite::new);
+    suites.put("replay", ReplaySuite::new);
+    suites.put("live-delay", LiveDelaySuite::new);
+    suites.put("wide-sort", WideSortSuite::new);
     suites.put("sampling", SamplingOverhead::new);
     suites.put("follow", FollowRecovery::new);
     return suites;

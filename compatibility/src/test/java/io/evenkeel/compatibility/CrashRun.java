@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -25,7 +26,9 @@ import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers.InMemoryDslStoreSuppliers;
 import org.awaitility.core.ConditionFactory;
 
-/** The topics and processes of one run of {@link OperatorsApplication}. */
+/**
+ * The topics and processes of one run of an application, by default {@link OperatorsApplication}.
+ */
 final class CrashRun implements AutoCloseable {
   private static final Serde<String> STRINGS = Serdes.String();
 
@@ -42,6 +45,7 @@ final class CrashRun implements AutoCloseable {
   private final Producer<String, String> producer;
   private final Properties config = new Properties();
   private final List<Process> running = new ArrayList<>();
+  private Class<?> application = OperatorsApplication.class;
   private int started;
 
   /** Creates a run's topics. Their names start with the id, which is the application's. */
@@ -76,6 +80,16 @@ final class CrashRun implements AutoCloseable {
     config.put("session.timeout.ms", "4000");
     config.put("heartbeat.interval.ms", "300");
     config.putAll(settings);
+    if ("streams".equals(config.get("group.protocol"))) {
+      // The broker sets these.
+      config.keySet().removeAll(Set.of("heartbeat.interval.ms", "session.timeout.ms"));
+    }
+  }
+
+  /** Runs another application, whose main method calls {@link Instance#run}. */
+  CrashRun of(Class<?> other) {
+    application = other;
+    return this;
   }
 
   /** Starts an instance with an empty state folder. */
@@ -99,9 +113,7 @@ final class CrashRun implements AutoCloseable {
     try (Writer file = Files.newBufferedWriter(settings)) {
       config.store(file, null);
     }
-    running.add(
-        Jvm.current()
-            .start(classPath, OperatorsApplication.class.getName(), log(), settings.toString()));
+    running.add(Jvm.current().start(classPath, application.getName(), log(), settings.toString()));
   }
 
   /** Sends SIGKILL to the instance that has run longest. */
@@ -116,6 +128,10 @@ final class CrashRun implements AutoCloseable {
   }
 
   void awaitEveryInstanceBusy() {
+    awaitBusyThreads(running.size());
+  }
+
+  void awaitBusyThreads(int threads) {
     patiently()
         .ignoreExceptionsInstanceOf(ExecutionException.class)
         .until(
@@ -124,7 +140,7 @@ final class CrashRun implements AutoCloseable {
                         .flatMap(group -> group.members().stream())
                         .filter(member -> !member.assignment().topicPartitions().isEmpty())
                         .count()
-                    == running.size());
+                    == threads);
   }
 
   void awaitInputCommitted(long records) {
@@ -132,13 +148,17 @@ final class CrashRun implements AutoCloseable {
   }
 
   long inputCommitted() throws Exception {
+    return committed(input);
+  }
+
+  long committed(String topic) throws Exception {
     return admin
         .listConsumerGroupOffsets(id)
         .partitionsToOffsetAndMetadata()
         .get()
         .entrySet()
         .stream()
-        .filter(offset -> offset.getKey().topic().equals(input))
+        .filter(offset -> offset.getKey().topic().equals(topic))
         .mapToLong(offset -> offset.getValue().offset())
         .sum();
   }

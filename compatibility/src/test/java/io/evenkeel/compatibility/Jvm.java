@@ -45,7 +45,7 @@ record Jvm(Path home) {
   Process start(List<Path> classPath, String main, Path log, String... args) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(home.resolve("bin").resolve("java").toString());
-    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m"));
+    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m"));
     command.add("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn");
     // A killed process leaves RocksDB's native library behind, so keep that beside the log.
     command.add("-Djava.io.tmpdir=" + log.toAbsolutePath().getParent());

@@ -1,7 +1,6 @@
 package io.evenkeel.compatibility;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
 
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
@@ -13,9 +12,6 @@ import io.evenkeel.streams.Evenkeel;
 import io.evenkeel.streams.SortedWindows;
 import io.evenkeel.streams.sampling.Sampler;
 import java.io.IOException;
-import java.io.Reader;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Properties;
@@ -23,7 +19,6 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
-import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Grouped;
@@ -58,20 +53,8 @@ final class OperatorsApplication {
 
   private OperatorsApplication() {}
 
-  /** Takes a file of Streams settings, which also names the topics. */
   public static void main(String[] args) throws IOException {
-    Properties config = new Properties();
-    try (Reader file = Files.newBufferedReader(Path.of(args[0]))) {
-      config.load(file);
-    }
-    StreamsBuilder builder = new StreamsBuilder();
-    define(builder, config);
-    KafkaStreams streams = new KafkaStreams(builder.build(), config);
-    streams.setUncaughtExceptionHandler(failure -> SHUTDOWN_CLIENT);
-    streams.start();
-    // Standard input ends when the test's JVM does.
-    System.in.read();
-    Runtime.getRuntime().halt(0);
+    Instance.run(args[0], OperatorsApplication::define);
   }
 
   private static void define(StreamsBuilder builder, Properties config) {

@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The settings of both partitioners, checked, beside those of the producer that they heed. */
 final class PartitionerConfig {
+  /** Streams hands its producers every setting that it does not know, the operators' too. */
+  private static final String STREAMS_PREFIX = "evenkeel.streams.";
+
   static final String HASH = "evenkeel.hash";
   static final String KEY = "evenkeel.key";
 
@@ -227,7 +230,9 @@ final class PartitionerConfig {
   }
 
   private static void requireKnown(String name) {
-    if (name.startsWith("evenkeel.") && !DEFINITION.names().contains(name)) {
+    if (name.startsWith("evenkeel.")
+        && !name.startsWith(STREAMS_PREFIX)
+        && !DEFINITION.names().contains(name)) {
       String nearest =
           DEFINITION.names().stream()
               .min(Comparator.comparingInt(known -> editDistance(name, known)))

@@ -265,7 +265,13 @@ public final class Strategy {
             choices.weight);
   }
 
-  private HotKeys hotKeys() {
+  /** Whether the keys that a plan pins, isolates or spreads by hand are those asked for here. */
+  public boolean asksForRulesOf(Plan plan) {
+    return StrategyResolver.areRulesOf(plan, choices.requests);
+  }
+
+  /** What this strategy does with the hot keys that it measures. */
+  public HotKeys hotKeys() {
     if (choices.hotKeys != null || choices.previous == null) {
       return Objects.requireNonNullElse(choices.hotKeys, HotKeys.WHOLE);
     } else if (!PlanningInput.measured(choices.previous, Rule.Kind.SPREAD).isEmpty()) {

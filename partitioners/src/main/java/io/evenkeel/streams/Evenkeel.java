@@ -7,12 +7,16 @@ import io.evenkeel.streams.internals.OperatorSpec;
 import io.evenkeel.streams.internals.aggregate.Aggregation;
 import io.evenkeel.streams.internals.aggregate.Distinct;
 import io.evenkeel.streams.internals.aggregate.Fold;
+import io.evenkeel.streams.internals.compat.DslInternals;
 import io.evenkeel.streams.internals.compat.DslOptions;
 import io.evenkeel.streams.internals.join.SkewJoin;
 import io.evenkeel.streams.internals.shuffle.ColumnKeys;
+import io.evenkeel.streams.internals.shuffle.Origin;
 import io.evenkeel.streams.internals.shuffle.Placement;
-import io.evenkeel.streams.internals.shuffle.PlacementCheck;
+import io.evenkeel.streams.internals.shuffle.PlannedSinks;
 import io.evenkeel.streams.internals.shuffle.Shuffles;
+import io.evenkeel.streams.internals.time.Alignment;
+import io.evenkeel.streams.internals.time.Idleness;
 import java.time.Duration;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.utils.Bytes;
@@ -32,32 +36,56 @@ import org.apache.kafka.streams.kstream.Repartitioned;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.kstream.ValueJoiner;
 import org.apache.kafka.streams.kstream.Windowed;
+import org.apache.kafka.streams.processor.StreamPartitioner;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.WindowStore;
 
 /**
  * Spark's partitioning operators for Kafka Streams.
  *
- * <p>They take the DSL's own options, which must give a key serde and, where the operator has
- * topics or stores, a name for them to start with. Two uses in one topology need two names. State
- * does not follow a key that moves, so an application must keep its plans from run to run: pin
- * them.
+ * <p>They take the DSL's own options, which must give a name where the operator has topics or
+ * stores. Two uses in one topology need two names. Options with no serdes take the stream's, or
+ * else the application's defaults. State does not follow a key that moves, so an application must
+ * keep its plans from run to run: pin them. It refuses to start on state that another plan built.
+ *
+ * <h2>Event time</h2>
+ *
+ * <p>Behind a shuffle, the fastest sender would close the windows of the others. So where a later
+ * step needs time, each of these shuffles holds back the records that would overtake a slower
+ * sender, and a replay gives the result that live traffic would have given.
  *
  * <h2>Aggregations</h2>
  *
  * <p>Each task first combines its own records per key, and only the partial results are shuffled. A
  * hot key thus costs its owner one record per task and commit, and the input's keys may lie on any
  * partition. A task holds about 8 MB at most, for a second at most, and never across a commit. It
- * steps aside while keys do not repeat, and when the record cache is off.
+ * steps aside while keys do not repeat, and when caching is off for the store or the application.
  *
  * <p>Partial results merge in no fixed order. Reducers and mergers must be <b>associative and
  * commutative</b>, and no function may return null. Null keys and values count as in the DSL.
  * Record headers do not reach the result.
  */
 public final class Evenkeel {
-  private static final Duration DEFAULT_IDLE_TIMEOUT = Duration.ofSeconds(5);
 
   private Evenkeel() {}
+
+  /**
+   * As {@link KStream#repartition}, but safe to window on a replay. Records are placed by Kafka's
+   * default, and come out merged by time: none is later than it was in its own partition, and each
+   * key keeps its order. Streams from several of these that meet in a join or a cogroup are merged
+   * with each other too. Records with null keys are kept.
+   *
+   * @param repartitioned with a name, and with no partitioner
+   */
+  public static <K, V> KStream<K, V> repartitionByKey(
+      KStream<K, V> stream, Repartitioned<K, V> repartitioned) {
+    DslOptions.Sized<K, V> options = DslOptions.sized(repartitioned);
+    return Shuffles.aligned(
+        stream,
+        DslInternals.inherit(options.spec(), stream),
+        Alignment.ofShuffle().needOrder(),
+        (sent, spec) -> Shuffles.byKey(sent, spec, options.partitions(), null));
+  }
 
   /**
    * Shuffles a stream by a plan, through a topic with the plan's number of partitions. Unlike
@@ -65,20 +93,19 @@ public final class Evenkeel {
    */
   public static <K, V> PlannedStream<K, V> repartition(
       KStream<K, V> stream, Plan plan, Repartitioned<K, V> repartitioned) {
-    OperatorSpec<K, V> spec = DslOptions.of(repartitioned);
-    Placement<K> placement = new Placement<>(plan, spec.keys());
-    return new PlannedStream<>(Shuffles.byPlan(stream, placement, spec), placement, spec.values());
+    OperatorSpec<K, V> spec = DslInternals.inherit(DslOptions.of(repartitioned), stream);
+    Origin<K> origin =
+        new Origin<>(new Placement<>(plan, spec.keys()), spec, Alignment.ofShuffle());
+    return new PlannedStream<>(origin.bring(stream, spec), origin, spec.values());
   }
 
   /**
    * Writes a stream to a topic by a plan, with no repartition topic. The application stops if the
-   * topic has fewer partitions than the plan, unless it has just one, as under {@code
-   * TopologyTestDriver}.
+   * topic has fewer partitions than the plan, or if it is compacted and the plan splits keys.
    */
   public static <K, V> void to(
       KStream<K, V> stream, String topic, Plan plan, Produced<K, V> produced) {
-    OperatorSpec<K, V> spec = DslOptions.of(produced, topic);
-    stream.to(topic, DslOptions.with(produced, new Placement<>(plan, spec.keys())));
+    PlannedSinks.write(stream, topic, plan, produced, placement -> placement);
   }
 
   /**
@@ -91,8 +118,17 @@ public final class Evenkeel {
       Plan plan,
       KeyValueMapper<? super K, ? super V, ?> columns,
       Produced<K, V> produced) {
-    OperatorSpec<K, V> spec = DslOptions.of(produced, topic);
-    stream.to(topic, DslOptions.with(produced, new Placement<>(plan, spec.keys()).by(columns)));
+    PlannedSinks.write(stream, topic, plan, produced, placement -> placement.by(columns));
+  }
+
+  /**
+   * A plan as a partitioner: for a sink of the Processor API, for the {@code TableJoined} of a
+   * foreign-key join, and for {@code queryMetadataForKey}. The last two give it no value and need
+   * one answer for a key, so their plan must keep keys whole.
+   */
+  @SuppressWarnings("unchecked") // A placement takes any key and value.
+  public static <K, V> StreamPartitioner<K, V> partitioner(Plan plan, Serde<K> keySerde) {
+    return (StreamPartitioner<K, V>) new Placement<>(plan, keySerde);
   }
 
   /**
@@ -101,11 +137,12 @@ public final class Evenkeel {
    */
   public static <K, V> PlannedStream<K, V> stream(
       StreamsBuilder builder, String topic, Plan plan, Consumed<K, V> consumed) {
-    OperatorSpec<K, V> spec = DslOptions.of(consumed, topic);
-    Placement<K> placement = new Placement<>(plan, spec.keys());
-    KStream<K, V> checked =
-        builder.stream(topic, consumed).processValues(() -> new PlacementCheck<K, V>(placement));
-    return new PlannedStream<>(checked, placement, spec.values());
+    KStream<K, V> source = builder.stream(topic, consumed);
+    OperatorSpec<K, V> spec =
+        DslInternals.inherit(DslOptions.of(consumed, topic), source)
+            .withName(DslInternals.unique(source, topic + "-source"));
+    Origin<K> origin = new Origin<>(new Placement<>(plan, spec.keys()), spec, Alignment.ofSource());
+    return new PlannedStream<>(origin.read(source, spec), origin, spec.values());
   }
 
   /**
@@ -129,7 +166,7 @@ public final class Evenkeel {
       KStream<K, V> stream,
       Grouped<K, V> grouped,
       Materialized<K, Long, KeyValueStore<Bytes, byte[]>> store) {
-    return Aggregation.of(stream, DslOptions.of(grouped), Fold.count(), store);
+    return Aggregation.of(stream, specOf(stream, grouped), Fold.count(), store);
   }
 
   /** Counts the records of each key and window. */
@@ -138,7 +175,7 @@ public final class Evenkeel {
       TimeWindows windows,
       Grouped<K, V> grouped,
       Materialized<K, Long, WindowStore<Bytes, byte[]>> store) {
-    return Aggregation.of(stream, DslOptions.of(grouped), Fold.count(), windows, store);
+    return Aggregation.of(stream, specOf(stream, grouped), Fold.count(), windows, store);
   }
 
   /**
@@ -151,7 +188,7 @@ public final class Evenkeel {
       Reducer<V> reducer,
       Grouped<K, V> grouped,
       Materialized<K, V, KeyValueStore<Bytes, byte[]>> store) {
-    OperatorSpec<K, V> spec = DslOptions.of(grouped);
+    OperatorSpec<K, V> spec = specOf(stream, grouped);
     return Aggregation.of(stream, spec, Fold.reduce(reducer, spec), store);
   }
 
@@ -166,7 +203,7 @@ public final class Evenkeel {
       Reducer<V> reducer,
       Grouped<K, V> grouped,
       Materialized<K, V, WindowStore<Bytes, byte[]>> store) {
-    OperatorSpec<K, V> spec = DslOptions.of(grouped);
+    OperatorSpec<K, V> spec = specOf(stream, grouped);
     return Aggregation.of(stream, spec, Fold.reduce(reducer, spec), windows, store);
   }
 
@@ -187,7 +224,7 @@ public final class Evenkeel {
       Grouped<K, V> grouped,
       Materialized<K, A, KeyValueStore<Bytes, byte[]>> store) {
     Fold<K, V, A> fold = Fold.aggregate(zero, adder, merger, store);
-    return Aggregation.of(stream, DslOptions.of(grouped), fold, store);
+    return Aggregation.of(stream, specOf(stream, grouped), fold, store);
   }
 
   /** Aggregates the values of each key and window, with functions as for the plain form. */
@@ -200,7 +237,7 @@ public final class Evenkeel {
       Grouped<K, V> grouped,
       Materialized<K, A, WindowStore<Bytes, byte[]>> store) {
     Fold<K, V, A> fold = Fold.aggregate(zero, adder, merger, store);
-    return Aggregation.of(stream, DslOptions.of(grouped), fold, windows, store);
+    return Aggregation.of(stream, specOf(stream, grouped), fold, windows, store);
   }
 
   /**
@@ -210,7 +247,7 @@ public final class Evenkeel {
    */
   public static <K, V> KStream<K, V> distinct(
       KStream<K, V> stream, TimeWindows windows, Grouped<K, V> grouped) {
-    OperatorSpec<K, V> spec = DslOptions.of(grouped);
+    OperatorSpec<K, V> spec = specOf(stream, grouped);
     return Shuffles.unplaced(Distinct.of(stream, windows, spec), spec.node("result"));
   }
 
@@ -226,11 +263,19 @@ public final class Evenkeel {
       ValueJoiner<? super V, ? super T, ? extends R> joiner,
       Plan plan,
       Joined<K, V, T> joined) {
-    Placement<K> placement = new Placement<>(plan, DslOptions.of(joined).left().keys());
-    return new PlannedStream<>(
-        SkewJoin.of(SkewJoin.Type.INNER, stream, table, joiner, placement, joined),
-        placement,
-        null);
+    return PlannedStream.skewJoin(SkewJoin.Type.INNER, stream, table, joiner, plan, joined);
+  }
+
+  /**
+   * As above, for a table that a plan placed. The stream is first shuffled to the table's tasks.
+   */
+  public static <K, V, T, R> PlannedStream<K, R> skewJoin(
+      KStream<K, V> stream,
+      PlannedTable<K, T> table,
+      ValueJoiner<? super V, ? super T, ? extends R> joiner,
+      Plan plan,
+      Joined<K, V, T> joined) {
+    return table.skewJoin(SkewJoin.Type.INNER, stream, joiner, plan, joined);
   }
 
   /** As {@link #skewJoin}, but a record with no row, or no key, is joined with null. */
@@ -240,30 +285,47 @@ public final class Evenkeel {
       ValueJoiner<? super V, ? super T, ? extends R> joiner,
       Plan plan,
       Joined<K, V, T> joined) {
-    Placement<K> placement = new Placement<>(plan, DslOptions.of(joined).left().keys());
-    return new PlannedStream<>(
-        SkewJoin.of(SkewJoin.Type.LEFT, stream, table, joiner, placement, joined), placement, null);
+    return PlannedStream.skewJoin(SkewJoin.Type.LEFT, stream, table, joiner, plan, joined);
+  }
+
+  /** As above, for a table that a plan placed. */
+  public static <K, V, T, R> PlannedStream<K, R> leftSkewJoin(
+      KStream<K, V> stream,
+      PlannedTable<K, T> table,
+      ValueJoiner<? super V, ? super T, ? extends R> joiner,
+      Plan plan,
+      Joined<K, V, T> joined) {
+    return table.skewJoin(SkewJoin.Type.LEFT, stream, joiner, plan, joined);
   }
 
   /**
    * Sorts each tumbling window by the columns of a range plan, in the directions of its key spec.
    *
    * <p>A window closes when every upstream task has either seen a timestamp a grace period past its
-   * end, or has had no record for five seconds and has no lag. A task that is merely silent holds
-   * it open. If all are idle, the wall clock must have passed the window too.
+   * end, or has no lag five seconds after another task saw one. A task that is stalled or down
+   * holds it open. If all are idle, the wall clock must have passed the window too.
    */
   public static <K, V> SortedWindows<K, V> sortByKey(
       KStream<K, V> stream, Plan plan, TimeWindows windows, Repartitioned<K, V> repartitioned) {
-    return sortByKey(stream, plan, windows, DEFAULT_IDLE_TIMEOUT, repartitioned);
+    return sortByKey(stream, plan, windows, Idleness.DEFAULT_TIMEOUT, repartitioned);
   }
 
-  /** A sort whose tasks may call themselves idle after this long without a record. */
+  /** A sort that waits this long for a task with no lag. */
   public static <K, V> SortedWindows<K, V> sortByKey(
       KStream<K, V> stream,
       Plan plan,
       TimeWindows windows,
       Duration idleTimeout,
       Repartitioned<K, V> repartitioned) {
-    return new SortedWindows<>(stream, plan, windows, idleTimeout, DslOptions.of(repartitioned));
+    return new SortedWindows<>(
+        stream,
+        plan,
+        windows,
+        idleTimeout,
+        DslInternals.inherit(DslOptions.of(repartitioned), stream));
+  }
+
+  private static <K, V> OperatorSpec<K, V> specOf(KStream<K, V> stream, Grouped<K, V> grouped) {
+    return DslInternals.inherit(DslOptions.of(grouped), stream);
   }
 }

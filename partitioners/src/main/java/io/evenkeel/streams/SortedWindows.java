@@ -1,30 +1,41 @@
 package io.evenkeel.streams;
 
 import io.evenkeel.plan.Plan;
+import io.evenkeel.streams.internals.DefaultSerdes;
 import io.evenkeel.streams.internals.OperatorSpec;
 import io.evenkeel.streams.internals.WithStore;
+import io.evenkeel.streams.internals.compat.DslInternals;
 import io.evenkeel.streams.internals.shuffle.Placement;
+import io.evenkeel.streams.internals.shuffle.PlannedSinks;
 import io.evenkeel.streams.internals.shuffle.Shuffles;
+import io.evenkeel.streams.internals.shuffle.StateCheck;
 import io.evenkeel.streams.internals.sort.SortReceiver;
 import io.evenkeel.streams.internals.sort.SortReceiver.Outcome;
 import io.evenkeel.streams.internals.sort.SortSender;
 import io.evenkeel.streams.internals.sort.SortStore;
-import io.evenkeel.streams.internals.time.CommittedOffsets;
+import io.evenkeel.streams.internals.time.Dataflow;
 import io.evenkeel.streams.internals.time.Panes;
+import io.evenkeel.streams.internals.time.SenderClock;
 import java.time.Duration;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.state.StoreBuilder;
 
 /**
  * What {@link Evenkeel#sortByKey} gives: the records of each window in order, and those that came
  * too late for theirs. Records keep their keys, timestamps and headers.
+ *
+ * <p>The topology cannot be built until {@link #late} or {@link #dropLate} has been called.
  */
 public final class SortedWindows<K, V> {
   private final KStream<K, V> sorted;
   private final KStream<K, V> late;
   private final Placement<K> placement;
   private final OperatorSpec<K, V> spec;
+  private boolean lateIsRead;
+  private boolean lateMayBeDropped;
 
   SortedWindows(
       KStream<K, V> stream,
@@ -42,16 +53,19 @@ public final class SortedWindows<K, V> {
       throw new IllegalArgumentException("The idle timeout must not be negative: " + idleTimeout);
     }
     Placement<K> ranges = new Placement<>(plan, spec.keys());
+    DefaultSerdes defaults = DslInternals.defaults(stream);
     KStream<Object, byte[]> sent =
-        stream.process(
-            () -> new SortSender<>(ranges, windows, idleTimeout, spec), spec.node("send"));
+        SenderClock.addBeforeSort(stream, spec, windows)
+            .process(() -> new SortSender<>(ranges, spec), spec.node("send"));
+    KStream<K, byte[]> received =
+        Shuffles.addressed(sent, ranges, spec.withValues(Serdes.ByteArray()));
     KStream<K, Outcome<V>> outcomes =
-        Shuffles.addressed(sent, ranges, spec.withValues(Serdes.ByteArray()))
-            .process(
-                new WithStore<>(
-                    SortStore.builder(spec.name()),
-                    () -> new SortReceiver<>(windows, spec, CommittedOffsets::of)),
-                spec.node("sort"));
+        received.process(
+            new WithStore<K, byte[], K, Outcome<V>>(
+                this::storeAtBuild,
+                () -> new SortReceiver<>(windows, idleTimeout, spec, defaults, () -> !lateIsRead)),
+            Named.as(spec.name() + Dataflow.SORT));
+    StateCheck.ofOpaqueState(received, spec.name(), ranges);
     this.sorted = select(outcomes, false, spec.part("sorted"));
     this.late = select(outcomes, true, spec.part("late"));
     this.placement = ranges;
@@ -63,7 +77,7 @@ public final class SortedWindows<K, V> {
    * partition 0, 1 and so on are in key order.
    */
   public void to(String topic) {
-    Shuffles.writeInPlace(sorted, topic, placement, spec.values());
+    PlannedSinks.writeInPlace(sorted, topic, placement, spec.values());
   }
 
   /** The sorted records, each range in its own task. A keyed step repartitions them. */
@@ -73,7 +87,23 @@ public final class SortedWindows<K, V> {
 
   /** The records whose window had closed when they arrived. A keyed step repartitions them. */
   public KStream<K, V> late() {
+    lateIsRead = true;
     return Shuffles.unplaced(late);
+  }
+
+  /** Says that records whose window had closed may be dropped. A metric counts them. */
+  public SortedWindows<K, V> dropLate() {
+    lateMayBeDropped = true;
+    return this;
+  }
+
+  private StoreBuilder<?> storeAtBuild() {
+    if (!lateIsRead && !lateMayBeDropped) {
+      throw new IllegalStateException(
+          "The sort %s would lose its late records. Read them with late(), or call dropLate()."
+              .formatted(spec.name()));
+    }
+    return SortStore.builder(spec.name());
   }
 
   private static <K, V> KStream<K, V> select(

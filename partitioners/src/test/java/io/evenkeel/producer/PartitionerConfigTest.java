@@ -84,6 +84,14 @@ class PartitionerConfigTest {
     assertThat(config.governed().test(topic)).isEqualTo(governed);
   }
 
+  @Test
+  void theSettingsOfStreamsOperatorsAreLeftToThem() {
+    Map<String, Object> settings = Map.of("evenkeel.streams.leftovers.n", "records");
+
+    assertThat(new PartitionerConfig(settings, SparkHashPartitioner.class).governed())
+        .accepts("orders");
+  }
+
   private static void assertRefused(Partitioner partitioner, String settings, String message)
       throws IOException {
     Properties properties = new Properties();

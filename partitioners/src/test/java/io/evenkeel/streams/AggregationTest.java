@@ -6,25 +6,34 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.errors.LogAndContinueProcessingExceptionHandler;
 import org.apache.kafka.streams.kstream.Grouped;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.KTable;
 import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.Reducer;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.KeyValueStore;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -155,16 +164,58 @@ class AggregationTest {
   }
 
   @Test
-  void asksForANameAndAKeySerde() {
+  void asksForAName() {
     KStream<String, String> input = builder.stream("in", strings());
 
     assertThatIllegalArgumentException()
         .isThrownBy(
             () -> Evenkeel.countByKey(input, Grouped.with(STRINGS, STRINGS), Materialized.as("a")))
         .withMessageContaining("withName");
-    assertThatIllegalArgumentException()
-        .isThrownBy(() -> Evenkeel.countByKey(input, Grouped.as("n"), Materialized.as("a")))
-        .withMessageContaining("Grouped of n has no key serde");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 5000})
+  void aBadRecordUnderAContinueHandlerCostsThatRecordAlone(int position) {
+    Reducer<String> add = (a, b) -> String.valueOf(Long.parseLong(a) + Long.parseLong(b));
+    AtomicInteger next = new AtomicInteger(-1);
+    Map<String, String> sums =
+        latest(
+            Evenkeel.reduceByKey(
+                expand(
+                    i -> KeyValue.pair("hot", next.getAndIncrement() == position ? "oops" : "1")),
+                add,
+                named("n"),
+                Materialized.as("a")));
+
+    run(
+        Map.of("processing.exception.handler", LogAndContinueProcessingExceptionHandler.class),
+        1,
+        10_000);
+
+    assertThat(sums).containsEntry("hot", "10000");
+  }
+
+  @Test
+  void aFunctionThatReturnsNullIsAnError() {
+    Evenkeel.reduceByKey(
+        expand(i -> KeyValue.pair("hot", "v")), (a, b) -> null, named("n"), Materialized.as("a"));
+
+    assertThatThrownBy(() -> run(Map.of(), 10)).rootCause().hasMessageContaining("returned null");
+  }
+
+  @Test
+  void aStoreWithCachingDisabledGetsEveryUpdate() {
+    List<Long> updates = new ArrayList<>();
+    Evenkeel.countByKey(
+            expand(i -> KeyValue.pair("hot", "")),
+            named("n"),
+            Materialized.<String, Long, KeyValueStore<Bytes, byte[]>>as("a").withCachingDisabled())
+        .toStream()
+        .foreach((key, count) -> updates.add(count));
+
+    run(Map.of(), 1, 99);
+
+    assertThat(updates).isEqualTo(LongStream.rangeClosed(1, 100).boxed().toList());
   }
 
   private static int addLength(String key, String value, int total) {

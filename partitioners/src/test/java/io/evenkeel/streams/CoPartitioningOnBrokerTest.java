@@ -12,6 +12,7 @@ import io.evenkeel.plan.Plan;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -33,7 +34,9 @@ import org.apache.kafka.streams.kstream.KTable;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.Repartitioned;
 import org.apache.kafka.streams.kstream.StreamJoined;
+import org.apache.kafka.streams.kstream.TableJoined;
 import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.processor.StreamPartitioner;
 import org.apache.kafka.streams.state.QueryableStoreTypes;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -117,6 +120,37 @@ class CoPartitioningOnBrokerTest {
   }
 
   @Test
+  void aPlansPartitionerServesAForeignKeyJoinAndItsQueries() {
+    String orders = cluster.topics.create("orders", 4);
+    String customers = cluster.topics.create("customers", 4);
+    Map<String, String> expected = new HashMap<>();
+    long now = System.currentTimeMillis();
+    for (char letter = 'a'; letter <= 'z'; letter++) {
+      String customer = String.valueOf((char) ('z' - letter + 'a'));
+      cluster.send(customers, RANGES, now, customer, "row of " + customer);
+      cluster.send(orders, RANGES, now, letter + "1", customer);
+      expected.put(letter + "1", "row of " + customer);
+    }
+    StreamPartitioner<String, Void> ranges = Evenkeel.partitioner(RANGES, STRINGS);
+    StreamsBuilder join = new StreamsBuilder();
+    Map<String, String> joined = new ConcurrentHashMap<>();
+    join.<String, String>table(orders)
+        .join(
+            join.<String, String>table(customers),
+            customer -> customer,
+            (String customer, String row) -> row,
+            TableJoined.with(ranges, ranges),
+            Materialized.as("joined"))
+        .toStream()
+        .foreach(joined::put);
+
+    KafkaStreams streams = cluster.start(join, Map.of());
+
+    cluster.await(() -> assertThat(joined).isEqualTo(expected));
+    assertThat(streams.queryMetadataForKey("joined", "o1", ranges).partition()).isEqualTo(2);
+  }
+
+  @Test
   void plainStepsAfterEachOperatorFindEveryKey() {
     String input = fill(4, null, RECORDS, THEN + 1);
     String lookup = fill(4, null, KEYS, THEN);
@@ -140,6 +174,7 @@ class CoPartitioningOnBrokerTest {
                       .toUnorderedStream(),
               "sort",
                   Evenkeel.sortByKey(stream, RANGES, seconds, Duration.ZERO, repartitioned("s"))
+                      .dropLate()
                       .toStream())
           .forEach(
               (name, result) -> {

@@ -9,6 +9,7 @@ import java.util.Properties;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.TopologyTestDriver;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers;
@@ -18,6 +19,7 @@ import org.apache.kafka.streams.test.TestRecord;
 public final class Driver implements AutoCloseable {
   static final Serde<String> STRINGS = Serdes.String();
 
+  private final Topology topology;
   private final TopologyTestDriver driver;
 
   Driver(StreamsBuilder builder, Path state) {
@@ -33,7 +35,8 @@ public final class Driver implements AutoCloseable {
     config.put("default.key.serde", Serdes.StringSerde.class);
     config.put("default.value.serde", Serdes.StringSerde.class);
     config.putAll(settings);
-    driver = new TopologyTestDriver(builder.build(config), config, Instant.EPOCH);
+    topology = builder.build(config);
+    driver = new TopologyTestDriver(topology, config, Instant.EPOCH);
   }
 
   static Consumed<String, String> strings() {
@@ -63,6 +66,10 @@ public final class Driver implements AutoCloseable {
     for (int i = 0; i < seconds; i++) {
       driver.advanceWallClockTime(Duration.ofSeconds(1));
     }
+  }
+
+  String topology() {
+    return topology.describe().toString();
   }
 
   TopologyTestDriver unwrap() {

@@ -104,7 +104,7 @@ class PlannedTopologyTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> Evenkeel.repartition(builder.stream("a"), RANGES, sized))
         .withMessage(
-            "The plan decides placement; do not give Repartitioned a number of partitions.");
+            "This operator decides placement; do not give Repartitioned a number of partitions.");
     assertThatIllegalArgumentException()
         .isThrownBy(
             () ->

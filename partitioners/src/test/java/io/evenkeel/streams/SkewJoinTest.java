@@ -5,6 +5,7 @@ import static io.evenkeel.streams.Driver.strings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +14,9 @@ import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Joined;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.KTable;
+import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.ValueJoiner;
+import org.apache.kafka.streams.state.Stores;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,6 +72,55 @@ class SkewJoinTest {
       assertThat(driver.read("test-a-spread-repartition"))
           .filteredOn(frame -> frame.contains(row))
           .hasSize(4);
+    }
+  }
+
+  @Test
+  void dropsANullKeyBeforeAGracePeriod() {
+    KTable<String, String> versioned =
+        builder.table(
+            "versions",
+            strings(),
+            Materialized.as(Stores.persistentVersionedKeyValueStore("v", Duration.ofHours(1))));
+    Evenkeel.skewJoin(
+            builder.stream("clicks", strings()),
+            versioned,
+            BOTH,
+            Plans.SPREAD,
+            named("a").withGracePeriod(Duration.ofMillis(5)))
+        .to("out");
+
+    try (Driver driver = new Driver(builder, state)) {
+      driver.send("versions", "hot", "row", 0);
+      driver.send("clicks", null, "no key", 1);
+      driver.send("clicks", "hot", "first", 2);
+      driver.send("clicks", "hot", "second", 10);
+
+      assertThat(driver.read("out")).containsExactly("hot=first|row");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"hot", "cold"})
+  void sendsALargeRecordAndItsLargeRowApart(String key) {
+    Evenkeel.skewJoin(
+            stream,
+            table,
+            (left, row) -> left.length() + "|" + row.length(),
+            Plans.SPREAD,
+            named("a"))
+        .to("out");
+
+    try (Driver driver = new Driver(builder, state)) {
+      for (int size : List.of(600_000, 600_001)) {
+        driver.send("rows", key, "r".repeat(size), 0);
+        driver.send("in", key, "v".repeat(600_000), 1);
+      }
+
+      assertThat(driver.read("out"))
+          .containsExactly(key + "=600000|600000", key + "=600000|600001");
+      assertThat(driver.read("test-a-spread-repartition"))
+          .allMatch(frame -> frame.length() < 700_000);
     }
   }
 

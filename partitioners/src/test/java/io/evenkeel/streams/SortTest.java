@@ -5,6 +5,7 @@ import static io.evenkeel.streams.Driver.strings;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
@@ -13,6 +14,7 @@ import io.evenkeel.plan.Rule;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import org.apache.kafka.common.Metric;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Repartitioned;
 import org.apache.kafka.streams.kstream.TimeWindows;
@@ -90,6 +92,29 @@ class SortTest {
       assertThatIllegalArgumentException()
           .isThrownBy(() -> define(plan))
           .withMessageContaining("Use a range plan");
+    }
+  }
+
+  @Test
+  void dropsLateRecordsOnlyWhenToldTo() {
+    StreamsBuilder silent = new StreamsBuilder();
+    Evenkeel.sortByKey(silent.stream("in"), Plans.RANGES, WINDOWS, Repartitioned.as("sort"))
+        .to("out");
+    Evenkeel.sortByKey(builder.stream("in"), Plans.RANGES, WINDOWS, Repartitioned.as("sort"))
+        .dropLate()
+        .to("out");
+
+    assertThatIllegalStateException()
+        .isThrownBy(silent::build)
+        .withMessageContaining("late(), or call dropLate()");
+    try (Driver driver = new Driver(builder, state)) {
+      driver.send("in", "a", "1", 60_000);
+      driver.send("in", "a", "late", 0);
+
+      assertThat(driver.unwrap().metrics().values())
+          .filteredOn(metric -> metric.metricName().name().equals("records-dropped-total"))
+          .extracting(Metric::metricValue)
+          .containsExactly(1.0);
     }
   }
 

@@ -3,6 +3,7 @@ package io.evenkeel.streams;
 import static io.evenkeel.streams.Driver.STRINGS;
 import static org.apache.kafka.streams.CloseOptions.GroupMembershipOperation.LEAVE_GROUP;
 import static org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.evenkeel.local.LocalKafka;
 import io.evenkeel.local.Topics;
@@ -13,9 +14,15 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
@@ -27,20 +34,27 @@ import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers.InMemoryDslStoreS
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 
-/** One application on the shared broker, with topics of strings. */
+/** One application, by default on the shared broker, with topics of strings. */
 final class TestApplication implements AutoCloseable {
-  final LocalKafka kafka = LocalKafka.shared();
-  final Topics topics = Topics.of(kafka);
+  final LocalKafka kafka;
+  final Topics topics;
   final String applicationId = "app-" + UUID.randomUUID();
-  final CompletableFuture<Throwable> failure = new CompletableFuture<>();
+  volatile CompletableFuture<Throwable> failure = new CompletableFuture<>();
 
   private final Path state;
   private final List<KafkaStreams> instances = new ArrayList<>();
-  private final Producer<String, String> producer =
-      new KafkaProducer<>(kafka.clientConfig(), STRINGS.serializer(), STRINGS.serializer());
+  private final Producer<String, String> producer;
 
   TestApplication(Path state) {
+    this(LocalKafka.shared(), state);
+  }
+
+  TestApplication(LocalKafka kafka, Path state) {
+    this.kafka = kafka;
+    this.topics = Topics.of(kafka);
     this.state = state;
+    this.producer =
+        new KafkaProducer<>(kafka.clientConfig(), STRINGS.serializer(), STRINGS.serializer());
   }
 
   /** Starts one more instance, whose port for queries is its number, counted from 1. */
@@ -59,10 +73,15 @@ final class TestApplication implements AutoCloseable {
     config.put("session.timeout.ms", 8000);
     config.put("fetch.max.wait.ms", 50);
     config.putAll(settings);
+    if ("streams".equals(config.get("group.protocol"))) {
+      // The broker sets these.
+      config.keySet().removeAll(Set.of("heartbeat.interval.ms", "session.timeout.ms"));
+    }
+    CompletableFuture<Throwable> outcome = failure;
     KafkaStreams streams = new KafkaStreams(builder.build(config), config);
     streams.setUncaughtExceptionHandler(
         thrown -> {
-          failure.complete(thrown);
+          outcome.complete(thrown);
           return SHUTDOWN_CLIENT;
         });
     instances.add(streams);
@@ -111,7 +130,7 @@ final class TestApplication implements AutoCloseable {
   /** Waits for the assertions to hold, unless the application fails first. */
   void await(ThrowingRunnable assertions) {
     Awaitility.await()
-        .atMost(Duration.ofMinutes(2))
+        .atMost(Duration.ofSeconds(Long.getLong("test.patience", 120)))
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(250))
         .failFast(
@@ -121,6 +140,51 @@ final class TestApplication implements AutoCloseable {
               }
             })
         .untilAsserted(assertions);
+  }
+
+  /** Waits for the application to fail, and returns the messages of that and of its causes. */
+  String awaitFailure() {
+    Throwable thrown = failure.orTimeout(1, TimeUnit.MINUTES).join();
+    stop();
+    failure = new CompletableFuture<>();
+    return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
+        .map(Throwable::toString)
+        .collect(Collectors.joining("\n"));
+  }
+
+  void awaitBusyThreads(int threads) {
+    await(
+        () ->
+            assertThat(
+                    instances.stream()
+                        .filter(streams -> streams.state() == KafkaStreams.State.RUNNING)
+                        .flatMap(streams -> streams.metadataForLocalThreads().stream())
+                        .filter(thread -> !thread.activeTasks().isEmpty()))
+                .hasSize(threads));
+  }
+
+  /** The sum of the metrics of this name. */
+  double metric(String name) {
+    return instances.stream()
+        .flatMap(streams -> streams.metrics().values().stream())
+        .filter(metric -> metric.metricName().name().equals(name))
+        .mapToDouble(metric -> (Double) metric.metricValue())
+        .sum();
+  }
+
+  /** The sum of the application's committed offsets in a topic. */
+  long committed(String topic) throws Exception {
+    try (Admin admin = Admin.create(kafka.clientConfig())) {
+      return admin
+          .listConsumerGroupOffsets(applicationId)
+          .partitionsToOffsetAndMetadata()
+          .get()
+          .entrySet()
+          .stream()
+          .filter(offset -> offset.getKey().topic().equals(topic))
+          .mapToLong(offset -> offset.getValue().offset())
+          .sum();
+    }
   }
 
   @Override

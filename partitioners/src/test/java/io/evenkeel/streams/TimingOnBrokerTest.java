@@ -15,7 +15,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Grouped;
 import org.apache.kafka.streams.kstream.Joined;
@@ -24,7 +23,7 @@ import org.apache.kafka.streams.kstream.KTable;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.Repartitioned;
 import org.apache.kafka.streams.kstream.TimeWindows;
-import org.apache.kafka.streams.state.KeyValueStore;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -37,7 +36,8 @@ class TimingOnBrokerTest {
   private static final TimeWindows MINUTES = TimeWindows.ofSizeWithNoGrace(Duration.ofMinutes(1));
   private static final long MINUTE = MINUTES.size();
   private static final long THEN = (System.currentTimeMillis() / MINUTE - 60) * MINUTE;
-  private static final Map<String, ?> RARE_COMMITS = Map.of("commit.interval.ms", 3_600_000);
+  private static final Map<String, ?> RARE_COMMITS =
+      Map.of("commit.interval.ms", 3_600_000, "repartition.purge.interval.ms", 3_600_000);
 
   private final CompletableFuture<Boolean> released = new CompletableFuture<>();
   private TestApplication cluster;
@@ -87,20 +87,23 @@ class TimingOnBrokerTest {
   @Test
   void aCombinerHoldsNothingUntilARareCommit() {
     StreamsBuilder builder = new StreamsBuilder();
-    Evenkeel.countByKey(
-            builder.stream(input, strings()),
-            Grouped.with("n", STRINGS, STRINGS),
-            Materialized.<String, Long, KeyValueStore<Bytes, byte[]>>as("n").withCachingDisabled())
-        .toStream()
-        .mapValues(String::valueOf)
-        .to(output);
+    Evenkeel.reduceByKey(
+        builder.stream(input, strings()), String::concat, Grouped.as("n"), Materialized.as("n"));
     cluster.start(builder, RARE_COMMITS);
+    cluster.awaitBusyThreads(1);
+    String shuffle = cluster.applicationId + "-n-repartition";
 
-    for (String total : List.of("60", "120")) {
-      sendHot(THEN, "");
-      cluster.await(() -> assertThat(cluster.latest(output)).containsEntry("any", total));
+    for (int total : List.of(60, 120)) {
+      sendHot(THEN, "1");
+      cluster.await(
+          () ->
+              assertThat(
+                      cluster.read(shuffle).stream()
+                          .mapToInt(partial -> partial.value().length())
+                          .sum())
+                  .isEqualTo(total));
     }
-    assertThat(cluster.read(output)).hasSizeLessThan(120);
+    assertThat(cluster.read(shuffle)).hasSizeLessThan(120);
   }
 
   @Test
@@ -114,17 +117,16 @@ class TimingOnBrokerTest {
     cluster.flush();
     startSorting(late);
 
-    // Long after the other tasks have called themselves idle, the stalled one holds all back.
-    String shuffle = cluster.applicationId + "-sort-repartition";
+    // The other tasks have no lag, and the idle timeout is zero, but the stalled one holds all
+    // back.
     cluster.await(() -> assertThat(released.getNumberOfDependents()).isPositive());
-    cluster.await(() -> assertThat(cluster.topics.endOffsets(shuffle)[1]).isGreaterThan(10));
-    assertThat(cluster.lines(output)).isEmpty();
+    Awaitility.await().during(Duration.ofSeconds(3)).until(() -> cluster.lines(output).isEmpty());
     released.complete(true);
     cluster.await(
         () -> assertThat(cluster.lines(output)).containsExactly("a=stall", "b=", "z=", "y="));
 
     cluster.stop();
-    cluster.send(input, 1, THEN + MINUTE, "c", "late");
+    cluster.send(input, 1, THEN, "c", "late");
     cluster.send(input, 1, THEN + 2 * MINUTE, "d", "");
     cluster.flush();
     startSorting(late);

@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -42,11 +43,31 @@ public final class Race {
   /** A topology, which adds to {@code done} as it gets through its work. */
   public interface Entrant {
     void define(StreamsBuilder builder, KStream<String, String> input, LongAdder done);
+
+    /** Settings that it always runs with. */
+    default Map<String, ?> settings() {
+      return Map.of();
+    }
   }
 
   /** A new topic that holds these records. Those with no key go to each partition in turn. */
-  @SuppressWarnings("FutureReturnValueIgnored") // With a record lost, no topology would finish.
   public String load(int partitions, int records, IntFunction<KeyValue<String, String>> record) {
+    return load(
+        partitions,
+        records,
+        (topic, i) -> {
+          KeyValue<String, String> next = record.apply(i);
+          return new ProducerRecord<>(
+              topic, next.key == null ? i % partitions : null, next.key, next.value);
+        });
+  }
+
+  /** As above, with each record made from the topic's name and its own number. */
+  @SuppressWarnings("FutureReturnValueIgnored") // With a record lost, no topology would finish.
+  String load(
+      int partitions,
+      int records,
+      BiFunction<String, Integer, ProducerRecord<String, String>> record) {
     String topic = Topics.of(kafka).create("input", partitions);
     Map<String, Object> config = kafka.clientConfig();
     config.put("batch.size", 64 << 10);
@@ -54,9 +75,7 @@ public final class Race {
     try (Producer<String, String> producer =
         new KafkaProducer<>(config, STRINGS.serializer(), STRINGS.serializer())) {
       for (int i = 0; i < records; i++) {
-        KeyValue<String, String> next = record.apply(i);
-        Integer partition = next.key == null ? i % partitions : null;
-        producer.send(new ProducerRecord<>(topic, partition, next.key, next.value));
+        producer.send(record.apply(topic, i));
       }
     }
     return topic;
@@ -64,6 +83,13 @@ public final class Race {
 
   /** Runs a new application until it has done this much work. */
   public double seconds(String topic, long work, Map<String, ?> settings, Entrant entrant)
+      throws IOException {
+    return seconds(topic, work, settings, entrant, () -> {});
+  }
+
+  /** As above, with traffic that starts once the application runs. */
+  double seconds(
+      String topic, long work, Map<String, ?> settings, Entrant entrant, Runnable traffic)
       throws IOException {
     AtomicLong start = new AtomicLong();
     LongAdder done = new LongAdder();
@@ -85,6 +111,7 @@ public final class Race {
     config.put("state.dir", state.toString());
     config.put("num.stream.threads", 2);
     config.put("heartbeat.interval.ms", 200);
+    config.putAll(entrant.settings());
     config.putAll(settings);
     CompletableFuture<Boolean> failure = new CompletableFuture<>();
     try (KafkaStreams streams = new KafkaStreams(builder.build(), config)) {
@@ -98,6 +125,7 @@ public final class Race {
       streams.start();
       awaitSettled(config, failure);
       streams.resume();
+      traffic.run();
       while (done.sum() < work && failure.getNow(true)) {
         LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
       }
@@ -114,6 +142,7 @@ public final class Race {
       String peer,
       String topic,
       int records,
+      double target,
       Entrant plain,
       Entrant ours)
       throws IOException {
@@ -123,7 +152,7 @@ public final class Race {
       rates[1][round] = records / 1e3 / seconds(topic, records, Map.of(), ours);
     }
     Arrays.stream(rates).forEach(rounds -> Arrays.sort(rounds, 1, 4));
-    report.rates(what, peer, "k records/s", rates[1][2], rates[0][2], 0.9);
+    report.rates(what, peer, "k records/s", rates[1][2], rates[0][2], target);
   }
 
   private void awaitSettled(Properties config, CompletableFuture<?> failure) {

@@ -41,7 +41,7 @@ public final class RepartitionSuite implements Suite {
         (builder, input, done) -> Evenkeel.repartition(input, plan, named).filter(counting(done));
 
     String what = "repartition by a range plan, UUID keys, 12 partitions";
-    race.compare(report, what, "repartition", topic, RECORDS, plain, ranged);
+    race.compare(report, what, "repartition", topic, RECORDS, 0.9, plain, ranged);
   }
 
   private static Predicate<String, String> counting(LongAdder done) {

@@ -47,7 +47,7 @@ public final class SumSuites {
     words(race).report(report, "word count over the Bible's words, shuffled", AT_LEAST_ONCE, 4);
   }
 
-  private static Supplier<String> zipf(double exponent, int keys) {
+  static Supplier<String> zipf(double exponent, int keys) {
     double[] below =
         IntStream.rangeClosed(1, keys).mapToDouble(k -> Math.pow(k, -exponent)).toArray();
     Arrays.parallelPrefix(below, Double::sum);

@@ -50,7 +50,7 @@ public final class SamplingOverhead implements Suite {
         (builder, stream, done) ->
             plain.define(builder, sampler.attach(stream, "keys", STRINGS, STRINGS), done);
     String name = "a copy with the sampling processor, " + what;
-    race.compare(report, name, "the copy alone", input, RECORDS, plain, sampled);
+    race.compare(report, name, "the copy alone", input, RECORDS, 0.9, plain, sampled);
     List.of(input, output).forEach(topics::delete);
   }
 }

@@ -22,14 +22,22 @@ public final class Codec<T> {
   }
 
   public byte[] encode(@Nullable T value) {
-    Headers headers = Frame.noHeaders();
-    byte[] bytes = value == null ? null : serializer.serialize(topic, headers, value);
-    return Frame.create().putBytes(bytes).putHeaders(headers).toBytes();
+    return write(Frame.create(), value).toBytes();
   }
 
   public @Nullable T decode(byte[] encoded) {
-    Frame frame = Frame.read(encoded);
+    return read(Frame.read(encoded));
+  }
+
+  public Frame write(Frame frame, @Nullable T value) {
+    Headers headers = Frame.noHeaders();
+    byte[] bytes = value == null ? null : serializer.serialize(topic, headers, value);
+    return frame.putBytes(bytes).putHeaders(headers);
+  }
+
+  public @Nullable T read(Frame frame) {
     byte[] bytes = frame.getNullableBytes();
-    return bytes == null ? null : deserializer.deserialize(topic, frame.getHeaders(), bytes);
+    Headers headers = frame.getHeaders();
+    return bytes == null ? null : deserializer.deserialize(topic, headers, bytes);
   }
 }

@@ -51,6 +51,22 @@ public final class Frame {
     return new Record<>(0, 0, 0).headers();
   }
 
+  /** Empties a frame that is being written, to use it again. */
+  public Frame clear() {
+    buffer.clear().put(VERSION);
+    return this;
+  }
+
+  /** How many bytes have been put. */
+  public int size() {
+    return buffer.position();
+  }
+
+  /** Whether there are fields left to get. */
+  public boolean hasMore() {
+    return buffer.hasRemaining();
+  }
+
   public Frame putTag(Tag tag) {
     room(1).put(tag.code());
     return this;

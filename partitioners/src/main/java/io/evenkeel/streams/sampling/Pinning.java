@@ -1,21 +1,19 @@
 package io.evenkeel.streams.sampling;
 
 import io.evenkeel.internals.ClientSettings;
-import io.evenkeel.key.KeySpec;
-import io.evenkeel.plan.Base;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.PlanException;
+import io.evenkeel.sample.HotKeys;
 import io.evenkeel.sample.Strategy;
 import io.evenkeel.sample.internals.KeySample;
+import io.evenkeel.streams.sampling.internals.PinnedPlans;
 import io.evenkeel.streams.sampling.internals.SamplerSettings;
 import io.evenkeel.streams.sampling.internals.SamplingJob;
 import io.evenkeel.topic.PlanTopic;
 import io.evenkeel.topic.PlanTopicException;
 import io.evenkeel.topic.PlanVersion;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import org.apache.kafka.streams.StreamsConfig;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,22 +40,26 @@ public final class Pinning {
    * @throws PlanException if the topic has no active plan
    */
   public static Plan pin(Map<?, ?> config, String target) {
-    return pinOnce(
-        config,
-        target,
-        plans ->
-            active(plans, target)
-                .orElseThrow(
-                    () ->
-                        new PlanException(
-                            ("Topic %s has no active plan to pin. Apply one, or name a source"
-                                    + " topic and a strategy to sample one.")
-                                .formatted(target))));
+    String application = applicationId(config);
+    try (PlanTopic plans = PlanTopic.open(config)) {
+      return plans
+          .pinned(application, target)
+          .or(() -> active(plans, target).map(plan -> plans.pin(application, target, plan)))
+          .orElseThrow(
+              () ->
+                  new PlanException(
+                      ("Topic %s has no active plan to pin. Apply one, or name a source topic and a strategy"
+                              + " to sample one.")
+                          .formatted(target)));
+    }
   }
 
   /**
    * A plan for what the source topic held when this application first asked. It governs no topic.
    * The source is read as bytes, so the strategy's key spec must give types.
+   *
+   * <p>Hot keys cannot be found in an empty topic. A strategy that asks for them then gets a plan
+   * with none, which is not pinned: the next start samples again.
    *
    * @throws PlanException if ranges are asked of an empty topic, or the pinned copy is of another
    *     kind or key than the strategy
@@ -82,30 +84,38 @@ public final class Pinning {
   public static Plan pin(Map<?, ?> config, String source, Sampler sampler, String name) {
     SamplerSettings settings = sampler.settings();
     String target = settings.target;
-    if (target != null) {
-      return pinOnce(
-          config,
-          name,
-          plans -> active(plans, target).orElseGet(() -> sample(settings, config, source, plans)));
-    }
-    Plan plan = pinOnce(config, name, plans -> sample(settings, config, source, plans));
-    requireOfStrategy(plan, settings.strategy, name);
-    return plan;
-  }
-
-  private static Plan pinOnce(Map<?, ?> config, String name, Function<PlanTopic, Plan> first) {
     String application = applicationId(config);
     try (PlanTopic plans = PlanTopic.open(config)) {
-      return plans
-          .pinned(application, name)
-          .orElseGet(() -> plans.pin(application, name, first.apply(plans)));
+      Optional<Plan> pinned = plans.pinned(application, name);
+      if (pinned.isPresent()) {
+        if (target == null) {
+          PinnedPlans.requireOfStrategy(pinned.get(), settings.strategy, name);
+        }
+        return pinned.get();
+      }
+      Optional<Plan> active = Optional.ofNullable(target).flatMap(topic -> active(plans, topic));
+      if (active.isPresent()) {
+        return plans.pin(application, name, active.get());
+      }
+      KeySample sample = SamplingJob.read(settings, config, source, Optional.empty());
+      Plan plan = SamplingJob.plan(settings, source, sample);
+      if (sample.records() == 0 && settings.strategy.hotKeys() != HotKeys.WHOLE) {
+        LOG.warn(
+            "{} has no records to find hot keys in, so {} is not pinned yet. The next start samples it again.",
+            source,
+            name);
+        return plan;
+      }
+      Plan first = plans.pin(application, name, publish(plan, sample, settings, plans));
+      if (target == null) {
+        PinnedPlans.requireOfStrategy(first, settings.strategy, name);
+      }
+      return first;
     }
   }
 
-  private static Plan sample(
-      SamplerSettings settings, Map<?, ?> config, String source, PlanTopic plans) {
-    KeySample sample = SamplingJob.read(settings, config, source, Optional.empty());
-    Plan plan = SamplingJob.plan(settings, source, sample);
+  private static Plan publish(
+      Plan plan, KeySample sample, SamplerSettings settings, PlanTopic plans) {
     Optional<PlanVersion> version =
         Optional.ofNullable(settings.target).map(t -> activate(plans, t, plan, settings));
     Plan chosen = version.map(PlanVersion::plan).orElse(plan);
@@ -142,26 +152,6 @@ public final class Pinning {
 
   private static Optional<Plan> active(PlanTopic plans, String target) {
     return plans.active(target).map(PlanVersion::plan);
-  }
-
-  /** Two uses of one name, or a changed strategy, must not pass for what the code now says. */
-  private static void requireOfStrategy(Plan plan, Strategy strategy, String name) {
-    if (plan.base() instanceof Base.Range != strategy.isRange()
-        || !shape(plan.keySpec()).equals(shape(strategy.keySpec()))) {
-      throw new PlanException(
-          ("This application has pinned a %s as %s, but now asks for a %s. Pin that under another"
-                  + " name, and give any state that the old plan placed new names too.")
-              .formatted(plan, name, strategy));
-    } else if (plan.partitions() != strategy.partitions()) {
-      LOG.warn("Keeping the {} pinned as {}, though a {} is now asked for.", plan, name, strategy);
-    }
-  }
-
-  /** The columns without their types, which sampling may have filled in. */
-  private static List<?> shape(KeySpec spec) {
-    return spec.columns().stream()
-        .map(c -> List.of(c.source(), c.path(), c.descending(), c.nullsFirst()))
-        .toList();
   }
 
   private static String applicationId(Map<?, ?> config) {

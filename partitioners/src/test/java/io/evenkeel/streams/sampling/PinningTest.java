@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.PlanException;
+import io.evenkeel.sample.HotKeys;
 import io.evenkeel.sample.Strategy;
 import io.evenkeel.topic.Moves;
 import io.evenkeel.topic.PlanVersion;
@@ -68,6 +69,19 @@ class PinningTest {
         .hasMessageContaining("another name");
     assertThat(Pinning.pin(fixture.config, input, Sampler.of(descending), "second").keySpec())
         .isEqualTo(descending.keySpec());
+  }
+
+  @Test
+  void hotKeysAreNotFrozenFromAnEmptyTopic() {
+    Strategy spread = Strategy.hash(4).withKey("id string").withHotKeys(HotKeys.SPREAD);
+    assertThat(Pinning.pin(fixture.config, input, spread).keepsKeysWhole()).isTrue();
+
+    fixture.send(input, 0, 1000, i -> i % 10 == 0 ? SamplingFixture.key(i) : "hot");
+    Plan plan = Pinning.pin(fixture.config, input, spread);
+    fixture.send(input, 1, 5000, i -> "later");
+
+    assertThat(plan.keepsKeysWhole()).isFalse();
+    assertThat(Pinning.pin(fixture.config, input, spread)).isEqualTo(plan);
   }
 
   @Test

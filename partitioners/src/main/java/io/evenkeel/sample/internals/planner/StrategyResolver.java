@@ -15,9 +15,12 @@ import io.evenkeel.sample.HotKeys;
 import io.evenkeel.sample.Strategy;
 import io.evenkeel.sample.internals.sketch.WeightedKeys;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,6 +68,23 @@ public record StrategyResolver(
             strategy.partitions(), hotKeys, traffic.as(spec), requests, previous, rules);
     input.keptRules().forEach(rule -> checkKept(rule, strategy.partitions()));
     return input;
+  }
+
+  /** Whether the plan's rules by hand are just these, as far as kinds and numbers go. */
+  public static boolean areRulesOf(Plan plan, List<KeyRequest<Object>> asked) {
+    Set<KeyRequest<Key>> given = new HashSet<>();
+    for (Rule rule : plan.rules()) {
+      if (rule.byHand()) {
+        int number =
+            rule.kind() == Rule.Kind.PIN ? rule.partitions().get(0) : rule.partitions().size();
+        given.add(new KeyRequest<>(rule.key(), rule.kind(), number));
+      }
+    }
+    KeySpec spec = plan.keySpec();
+    return given.equals(
+        asked.stream()
+            .map(r -> new KeyRequest<>(Rekey.to(spec, read(spec, r.key())), r.kind(), r.number()))
+            .collect(Collectors.toSet()));
   }
 
   private static Key read(KeySpec spec, Object key) {

@@ -3,11 +3,16 @@ package io.evenkeel.streams.internals.aggregate;
 import io.evenkeel.streams.internals.Codec;
 import io.evenkeel.streams.internals.Frame;
 import io.evenkeel.streams.internals.OperatorSpec;
+import io.evenkeel.streams.internals.compat.DslInternals;
 import io.evenkeel.streams.internals.shuffle.Shuffles;
+import io.evenkeel.streams.internals.time.Alignment;
+import io.evenkeel.streams.internals.time.Gate;
 import io.evenkeel.streams.internals.time.Panes;
+import io.evenkeel.streams.internals.time.SenderClock;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
+import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.kstream.KStream;
@@ -19,13 +24,14 @@ import org.apache.kafka.streams.processor.api.FixedKeyRecord;
 import org.apache.kafka.streams.state.StoreBuilder;
 import org.apache.kafka.streams.state.Stores;
 import org.apache.kafka.streams.state.WindowStore;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the first of equal records in each tumbling window. Each task drops the repeats that it
  * remembers on the heap, and a store behind the shuffle catches the rest. The first stage holds
  * nothing back, so it may forget at any time.
  */
-public final class Distinct<K, V> implements FixedKeyProcessorSupplier<K, V, V> {
+public final class Distinct<K, V> implements FixedKeyProcessorSupplier<K, byte[], V> {
   private static final int BYTES_PER_ENTRY = 96;
 
   private final OperatorSpec<K, V> spec;
@@ -49,7 +55,14 @@ public final class Distinct<K, V> implements FixedKeyProcessorSupplier<K, V, V> 
     Panes.requireTumbling(windows, "distinct");
     Distinct<K, V> distinct = new Distinct<>(spec, windows);
     KStream<K, V> thinned = stream.processValues(() -> distinct.new OnHeap(), spec.node("thin"));
-    return Shuffles.byKey(thinned, spec).processValues(distinct, spec.node("first"));
+    Serde<V> values =
+        spec.values() != null ? spec.values() : DslInternals.defaults(stream).values();
+    Alignment alignment = Alignment.ofShuffle().needOrder();
+    KStream<K, byte[]> numbered =
+        Shuffles.byKey(SenderClock.addTo(thinned, spec, alignment), spec, null, values)
+            .processValues(() -> distinct.new Numbering(), spec.node("number"));
+    return Gate.addTo(numbered, spec.withValues(Serdes.ByteArray()), alignment)
+        .processValues(distinct, spec.node("first"));
   }
 
   @Override
@@ -58,31 +71,38 @@ public final class Distinct<K, V> implements FixedKeyProcessorSupplier<K, V, V> 
   }
 
   @Override
-  public FixedKeyProcessor<K, V, V> get() {
+  public FixedKeyProcessor<K, byte[], V> get() {
     return new InStore();
   }
 
   @SuppressWarnings("NullAway.Init")
-  private abstract class Stage implements FixedKeyProcessor<K, V, V> {
-    FixedKeyProcessorContext<K, V> context;
-    private Codec<K> keys;
-    private Codec<V> values;
+  private abstract class Stage<I, O> implements FixedKeyProcessor<K, I, O> {
+    FixedKeyProcessorContext<K, O> context;
+    Codec<K> keys;
+    Codec<V> values;
 
     @Override
-    public void init(FixedKeyProcessorContext<K, V> context) {
+    public void init(FixedKeyProcessorContext<K, O> context) {
       this.context = context;
       keys = spec.keyCodec(context);
       values = spec.valueCodec(context);
     }
 
-    Frame identity(FixedKeyRecord<K, V> record) {
-      return Frame.create()
-          .putBytes(keys.encode(record.key()))
-          .putBytes(values.encode(record.value()));
+    Frame identity(@Nullable K key, byte[] encodedValue) {
+      return Frame.create().putBytes(keys.encode(key)).putBytes(encodedValue);
     }
   }
 
-  private final class OnHeap extends Stage {
+  /** Keeps each record's offset with it, as a record that a gate has held has none. */
+  private final class Numbering extends Stage<V, byte[]> {
+    @Override
+    public void process(FixedKeyRecord<K, V> record) {
+      Frame frame = Frame.create().putLong(context.recordMetadata().orElseThrow().offset());
+      context.forward(record.withValue(frame.putBytes(values.encode(record.value())).toBytes()));
+    }
+  }
+
+  private final class OnHeap extends Stage<V, V> {
     private final Set<Bytes> seen = new HashSet<>();
     private final CombineBypass bypass = new CombineBypass();
     private long records;
@@ -96,7 +116,10 @@ public final class Distinct<K, V> implements FixedKeyProcessorSupplier<K, V, V> 
       }
       records++;
       Bytes identity =
-          Bytes.wrap(identity(record).putLong(panes.start(record.timestamp())).toBytes());
+          Bytes.wrap(
+              identity(record.key(), values.encode(record.value()))
+                  .putLong(panes.start(record.timestamp()))
+                  .toBytes());
       if (!seen.contains(identity)) {
         context.forward(record);
         seen.add(identity);
@@ -122,7 +145,7 @@ public final class Distinct<K, V> implements FixedKeyProcessorSupplier<K, V, V> 
   }
 
   @SuppressWarnings("NullAway.Init")
-  private final class InStore extends Stage {
+  private final class InStore extends Stage<byte[], V> {
     private WindowStore<Bytes, byte[]> firstOffsets;
 
     @Override
@@ -132,10 +155,12 @@ public final class Distinct<K, V> implements FixedKeyProcessorSupplier<K, V, V> 
     }
 
     @Override
-    public void process(FixedKeyRecord<K, V> record) {
-      Bytes identity = Bytes.wrap(identity(record).toBytes());
+    public void process(FixedKeyRecord<K, byte[]> record) {
+      Frame numbered = Frame.read(record.value());
+      long offset = numbered.getLong();
+      byte[] value = numbered.getBytes();
+      Bytes identity = Bytes.wrap(identity(record.key(), value).toBytes());
       long window = panes.start(record.timestamp());
-      long offset = context.recordMetadata().orElseThrow().offset();
       byte[] first = firstOffsets.fetch(identity, window);
       if (first == null) {
         firstOffsets.put(identity, Frame.create().putLong(offset).toBytes(), window);
@@ -143,7 +168,7 @@ public final class Distinct<K, V> implements FixedKeyProcessorSupplier<K, V, V> 
       // Without transactions, a crash can keep the store's write and lose the output. The replay
       // then finds its own offset.
       if (first == null || Frame.read(first).getLong() == offset) {
-        context.forward(record);
+        context.forward(record.withValue(values.decode(value)));
       }
     }
   }

@@ -6,9 +6,7 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
-import java.util.function.Consumer;
 import org.apache.kafka.common.utils.Bytes;
-import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,30 +23,50 @@ final class Partials<K, V, A> {
   private final Fold<K, V, A> fold;
   private final Codec<K> keys;
   private final Codec<A> results;
+  private final Sink<K, A> next;
   private long bytes;
   private long records;
 
-  Partials(Fold<K, V, A> fold, Codec<K> keys, Codec<A> results) {
+  /** Takes a partial result, with its latest timestamp and the number of its records. */
+  interface Sink<K, A> {
+    void accept(K key, A result, long timestamp, long records);
+  }
+
+  Partials(Fold<K, V, A> fold, Codec<K> keys, Codec<A> results, Sink<K, A> next) {
+    this.next = next;
     this.fold = fold;
     this.keys = keys;
     this.results = results;
   }
 
-  void add(K key, V value, long timestamp, long pane) {
+  /**
+   * Adds a record, unless the user's function refuses to. Either the record or the one that began
+   * the partial result may be at fault, so that result is handed over, and the caller should pass
+   * the record on alone. The merge behind the shuffle then fails for the bad one only.
+   */
+  boolean add(K key, V value, long timestamp, long pane) {
     byte[] keyBytes = isImmutable(key) ? null : keys.encode(key);
     Object identity = keyBytes == null ? key : Bytes.wrap(keyBytes);
     Object slot = pane == 0 ? identity : new InPane(identity, pane);
     Partial<K, A> partial = partials.get(slot);
     if (partial == null) {
-      A first = fold.adder().add(key, value, null);
+      A first = fold.lift(key, value);
       partial =
           new Partial<>(
               keyBytes == null ? key : Objects.requireNonNull(keys.decode(keyBytes)),
-              isImmutable(first) ? first : results.decode(results.encode(first)));
+              isImmutable(first)
+                  ? first
+                  : Objects.requireNonNull(results.decode(results.encode(first))));
       partials.put(slot, partial);
       bytes += BYTES_PER_ENTRY + (keyBytes == null ? scalarBytes(key) : 2L * keyBytes.length);
     } else {
-      partial.result = fold.adder().add(key, value, partial.result);
+      try {
+        partial.result = fold.add(key, value, partial.result);
+      } catch (RuntimeException refused) {
+        partials.remove(slot);
+        handOver(partial);
+        return false;
+      }
     }
     partial.timestamp = Math.max(partial.timestamp, timestamp);
     records++;
@@ -56,15 +74,13 @@ final class Partials<K, V, A> {
     if (Long.bitCount(++partial.records) == 1) {
       weigh(partial);
     }
+    return true;
   }
 
-  /** Hands over every partial result, under its latest timestamp, and forgets it. */
-  void drain(Consumer<Record<K, A>> next) {
+  /** Hands over every partial result, and forgets it. */
+  void drain() {
     for (Iterator<Partial<K, A>> all = partials.values().iterator(); all.hasNext(); ) {
-      Partial<K, A> partial = all.next();
-      if (partial.result != null) {
-        next.accept(new Record<>(partial.key, partial.result, partial.timestamp));
-      }
+      handOver(all.next());
       all.remove();
     }
     bytes = 0;
@@ -81,6 +97,10 @@ final class Partials<K, V, A> {
 
   long bytes() {
     return bytes;
+  }
+
+  private void handOver(Partial<K, A> partial) {
+    next.accept(partial.key, partial.result, partial.timestamp, partial.records);
   }
 
   private void weigh(Partial<K, A> partial) {
@@ -106,12 +126,12 @@ final class Partials<K, V, A> {
 
   private static final class Partial<K, A> {
     final K key;
-    @Nullable A result;
+    A result;
     long timestamp;
     long records;
     int bytes;
 
-    Partial(K key, @Nullable A result) {
+    Partial(K key, A result) {
       this.key = key;
       this.result = result;
     }

@@ -105,9 +105,10 @@ public final class CommitSignal {
 
   private static ProcessorSupplier<byte[], byte[], byte[], byte[]> emptyTable(String name) {
     return new WithStore<>(
-        Stores.timestampedKeyValueStoreBuilder(Stores.inMemoryKeyValueStore(name), BYTES, BYTES)
-            .withLoggingDisabled()
-            .withCachingEnabled(),
+        () ->
+            Stores.timestampedKeyValueStoreBuilder(Stores.inMemoryKeyValueStore(name), BYTES, BYTES)
+                .withLoggingDisabled()
+                .withCachingEnabled(),
         TableProcessors.<byte[], byte[]>of(name));
   }
 }

@@ -1,5 +1,6 @@
 package io.evenkeel.streams.internals.compat;
 
+import io.evenkeel.streams.internals.DefaultSerdes;
 import io.evenkeel.streams.internals.OperatorSpec;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.kstream.Consumed;
@@ -16,8 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads the DSL's option objects, which show their contents to subclasses only.
  *
- * <p>A name is required because topics and stores are named after it. A key serde is required
- * because a partitioner is never told the application's default.
+ * <p>A name is required because topics and stores are named after it.
  */
 public final class DslOptions {
   private DslOptions() {}
@@ -30,12 +30,18 @@ public final class DslOptions {
     }.read();
   }
 
+  /** For a shuffle by a plan, which also decides the number of partitions. */
   public static <K, V> OperatorSpec<K, V> of(Repartitioned<K, V> repartitioned) {
+    Sized<K, V> sized = sized(repartitioned);
+    requireUnset(sized.partitions(), "Repartitioned", "a number of partitions");
+    return sized.spec();
+  }
+
+  public static <K, V> Sized<K, V> sized(Repartitioned<K, V> repartitioned) {
     return new Repartitioned<K, V>(repartitioned) {
-      OperatorSpec<K, V> read() {
+      Sized<K, V> read() {
         requireUnset(partitioner, "Repartitioned", "a partitioner");
-        requireUnset(numberOfPartitions, "Repartitioned", "a number of partitions");
-        return spec("Repartitioned", name, keySerde, valueSerde);
+        return new Sized<>(spec("Repartitioned", name, keySerde, valueSerde), numberOfPartitions);
       }
     }.read();
   }
@@ -43,7 +49,7 @@ public final class DslOptions {
   public static <K, V> OperatorSpec<K, V> of(Consumed<K, V> consumed, String topic) {
     return new Consumed<K, V>(consumed) {
       OperatorSpec<K, V> read() {
-        return spec("Consumed", topic, keySerde, valueSerde);
+        return ofTopic(topic, keySerde, valueSerde);
       }
     }.read();
   }
@@ -52,7 +58,7 @@ public final class DslOptions {
     return new Produced<K, V>(produced) {
       OperatorSpec<K, V> read() {
         requireUnset(partitioner, "Produced", "a partitioner");
-        return spec("Produced", topic, keySerde, valueSerde);
+        return ofTopic(topic, keySerde, valueSerde);
       }
     }.read();
   }
@@ -95,16 +101,24 @@ public final class DslOptions {
     }.read();
   }
 
+  public static <K, V, S extends StateStore> boolean isCached(Materialized<K, V, S> store) {
+    return new Materialized<K, V, S>(store) {
+      boolean read() {
+        return cachingEnabled;
+      }
+    }.read();
+  }
+
   /** A copy in which the step gives the store's name and serdes, where the user gave none. */
   public static <K, V, S extends StateStore> Materialized<K, V, S> completed(
       Materialized<K, V, S> store, OperatorSpec<K, V> spec) {
-    return completed(store, spec.name(), spec.keys(), spec.values());
+    return completed(store, spec.name(), spec.declaredKeys(), spec.values());
   }
 
   public static <K, V, S extends StateStore> Materialized<K, V, S> completed(
       Materialized<K, V, S> store,
       @Nullable String name,
-      Serde<K> keys,
+      @Nullable Serde<K> keys,
       @Nullable Serde<V> values) {
     return new Materialized<K, V, S>(store) {
       Materialized<K, V, S> complete() {
@@ -123,20 +137,24 @@ public final class DslOptions {
           "This operator names its topics and stores after its %s; give that a name with withName."
               .formatted(options));
     }
-    if (keys == null) {
-      throw new IllegalArgumentException(
-          "The %s of %s has no key serde, and the default one is out of reach; call withKeySerde."
-              .formatted(options, name));
-    }
-    return new OperatorSpec<>(name, keys, values);
+    return new OperatorSpec<>(name, keys != null ? keys : DefaultSerdes.unknown(), values);
+  }
+
+  private static <K, V> OperatorSpec<K, V> ofTopic(
+      String topic, @Nullable Serde<K> keys, @Nullable Serde<V> values) {
+    return new OperatorSpec<>(
+        topic, keys != null ? keys : DefaultSerdes.unknown(), values, application -> topic);
   }
 
   private static void requireUnset(@Nullable Object option, String options, String what) {
     if (option != null) {
       throw new IllegalArgumentException(
-          "The plan decides placement; do not give %s %s.".formatted(options, what));
+          "This operator decides placement; do not give %s %s.".formatted(options, what));
     }
   }
+
+  /** A shuffle, and its number of partitions if the user gave one. */
+  public record Sized<K, V>(OperatorSpec<K, V> spec, @Nullable Integer partitions) {}
 
   /** The two inputs of a join. */
   public record Sides<K, L, R>(OperatorSpec<K, L> left, OperatorSpec<K, R> right) {}

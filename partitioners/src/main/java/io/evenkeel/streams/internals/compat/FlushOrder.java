@@ -19,7 +19,7 @@ public final class FlushOrder {
           "3.9.0", "3.9.1", "3.9.2", "4.0.0", "4.0.1", "4.0.2", "4.1.0", "4.1.1", "4.1.2", "4.2.0",
           "4.2.1", "4.2.2", "4.3.0", "4.3.1", "4.3.2", "4.4.0");
 
-  static final boolean IS_KNOWN = check();
+  public static final boolean IS_KNOWN = check();
 
   private FlushOrder() {}
 
@@ -35,7 +35,7 @@ public final class FlushOrder {
     if (!TESTED_RELEASES.contains(release)) {
       LoggerFactory.getLogger(FlushOrder.class)
           .warn(
-              "Evenkeel is not tested with Kafka Streams {}, so aggregations shuffle every record and combine none. The results are the same.",
+              "Evenkeel is not tested with Kafka Streams {}, so aggregations combine nothing and held records are stored one by one. The results are the same.",
               release);
     }
     return TESTED_RELEASES.contains(release);

@@ -1,12 +1,18 @@
 package io.evenkeel.streams.internals.join;
 
+import io.evenkeel.plan.Plan;
 import io.evenkeel.streams.internals.Codec;
 import io.evenkeel.streams.internals.Frame;
 import io.evenkeel.streams.internals.OperatorSpec;
+import io.evenkeel.streams.internals.compat.DslInternals;
 import io.evenkeel.streams.internals.compat.DslOptions;
 import io.evenkeel.streams.internals.shuffle.Addressed;
+import io.evenkeel.streams.internals.shuffle.Origin;
 import io.evenkeel.streams.internals.shuffle.Placement;
 import io.evenkeel.streams.internals.shuffle.Shuffles;
+import io.evenkeel.streams.internals.time.Alignment;
+import io.evenkeel.streams.internals.time.Gate;
+import io.evenkeel.streams.internals.time.SenderClock;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -41,7 +47,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A spread key's row is copied to each of its partitions with the first record that goes there,
  * and again after each update or delete. Other keys' rows travel with their records, so the table
- * is not stored twice.
+ * is not stored twice. The exception is a row that is too large to share a message with its record:
+ * it goes ahead on its own, and is kept.
  */
 public final class SkewJoin<K, V, T, R> implements FixedKeyProcessorSupplier<K, byte[], R> {
   /**
@@ -51,6 +58,9 @@ public final class SkewJoin<K, V, T, R> implements FixedKeyProcessorSupplier<K, 
   private static final long RENEWAL_MS = 1000;
 
   private static final int MAX_KEYS_COPIED = 4096;
+
+  /** Half of the megabyte that a producer and a broker take by default. */
+  private static final int MAX_SHARED_MESSAGE = 512 << 10;
 
   /** Whether a record with no row is joined with null. */
   public enum Type {
@@ -65,7 +75,9 @@ public final class SkewJoin<K, V, T, R> implements FixedKeyProcessorSupplier<K, 
     /** In the record, and to be kept for later ones. */
     UPDATE('U'),
     /** Kept from an earlier record. */
-    KEPT('K');
+    KEPT('K'),
+    /** In this message, which has no record, and to be kept. */
+    ALONE('A');
 
     private final byte code;
 
@@ -82,39 +94,57 @@ public final class SkewJoin<K, V, T, R> implements FixedKeyProcessorSupplier<K, 
   private final Type type;
   private final ValueJoiner<? super V, ? super T, ? extends R> joiner;
   private final Placement<K> placement;
+  private final Origin<K> origin;
+  private final OperatorSpec<K, V> input;
   private final OperatorSpec<K, V> records;
   private final OperatorSpec<K, T> rows;
   private final StoreBuilder<KeyValueStore<Bytes, byte[]>> copies;
 
-  private SkewJoin(
+  public SkewJoin(
       Type type,
       ValueJoiner<? super V, ? super T, ? extends R> joiner,
-      Placement<K> placement,
+      Plan plan,
       DslOptions.Sides<K, V, T> sides) {
     this.type = type;
     this.joiner = joiner;
     this.records = sides.left().part("spread");
     this.rows = sides.right().part("rows");
-    this.placement = placement;
+    this.input = sides.left();
+    this.placement = new Placement<>(plan, input.keys());
+    this.origin = new Origin<>(placement, records, Alignment.ofShuffle());
     this.copies =
         Stores.keyValueStoreBuilder(
             Stores.persistentKeyValueStore(rows.name()), Serdes.Bytes(), Serdes.ByteArray());
   }
 
-  /** The joined records, on the partitions of the placement. */
-  public static <K, V, T, R> KStream<K, R> of(
-      Type type,
-      KStream<K, V> stream,
-      KTable<K, T> table,
-      ValueJoiner<? super V, ? super T, ? extends R> joiner,
-      Placement<K> placement,
-      Joined<K, V, T> joined) {
-    SkewJoin<K, V, T, R> join = new SkewJoin<>(type, joiner, placement, DslOptions.of(joined));
-    OperatorSpec<K, byte[]> spec = join.records.withValues(Serdes.ByteArray());
+  /** The name and serdes by which the stream is brought to the table's tasks. */
+  public OperatorSpec<K, V> input() {
+    return input;
+  }
+
+  /** Where the joined records lie. */
+  public Origin<K> origin() {
+    return origin;
+  }
+
+  /** The records that this join takes. Its lookup is a left join, which takes those with no key. */
+  public KStream<K, V> keyed(KStream<K, V> stream) {
+    return type == Type.LEFT
+        ? stream
+        : DslInternals.usingNumbers(
+            0, stream, () -> stream.filter((key, value) -> key != null, records.node("keyed")));
+  }
+
+  /** The joined records, for a stream that has met the table. */
+  public KStream<K, R> of(KStream<K, V> met, KTable<K, T> table, Joined<K, V, T> joined) {
+    OperatorSpec<K, byte[]> spec = records.withValues(Serdes.ByteArray());
     ValueJoiner<V, T, Match<V, T>> pair = Match::new;
     KStream<Object, byte[]> dealt =
-        stream.leftJoin(table, pair, joined).process(() -> join.new Sender(), spec.node("deal"));
-    return Shuffles.addressed(dealt, placement, spec).processValues(join, spec.node("join"));
+        SenderClock.addTo(met.leftJoin(table, pair, joined), spec, origin.alignment())
+            .process(() -> new Sender(), spec.node("deal"));
+    KStream<K, byte[]> received =
+        Gate.addTo(Shuffles.addressed(dealt, placement, spec), spec, origin.alignment());
+    return origin.checked(received, spec).processValues(this, spec.node("join"));
   }
 
   @Override
@@ -171,15 +201,20 @@ public final class SkewJoin<K, V, T, R> implements FixedKeyProcessorSupplier<K, 
       if (row == null && type == Type.INNER && where != Row.UPDATE) {
         return;
       }
-      Frame frame =
-          Frame.create()
-              .putTag(where)
-              .putBytes(valueCodec.encode(match.value()))
-              .putBytes(where == Row.KEPT ? null : row);
-      context().forward(record.withKey(new Addressed(key, partition)).withValue(frame.toBytes()));
+      byte[] value = valueCodec.encode(match.value());
+      Record<Object, Match<V, T>> addressed = record.withKey(new Addressed(key, partition));
+      if (where != Row.KEPT && row != null && value.length + row.length > MAX_SHARED_MESSAGE) {
+        context().forward(addressed.withValue(frame(Row.ALONE, null, row)));
+        where = Row.KEPT;
+      }
+      context().forward(addressed.withValue(frame(where, value, where == Row.KEPT ? null : row)));
       if (known != null) {
         known.holders.set(partition);
       }
+    }
+
+    private byte[] frame(Row where, byte @Nullable [] value, byte @Nullable [] row) {
+      return Frame.create().putTag(where).putBytes(value).putBytes(row).toBytes();
     }
 
     private @Nullable Copies copiesOf(K key, V value) {
@@ -214,17 +249,17 @@ public final class SkewJoin<K, V, T, R> implements FixedKeyProcessorSupplier<K, 
     public void process(FixedKeyRecord<K, byte[]> record) {
       Frame frame = Frame.read(record.value());
       Row where = frame.getTag(Row.class);
-      byte[] value = frame.getBytes();
+      byte[] value = frame.getNullableBytes();
       byte[] row = frame.getNullableBytes();
       if (where != Row.INLINE) {
         Bytes key = Bytes.wrap(keyCodec.encode(record.key()));
-        if (where == Row.UPDATE) {
-          kept.put(key, row);
-        } else {
+        if (where == Row.KEPT) {
           row = kept.get(key);
+        } else {
+          kept.put(key, row);
         }
       }
-      if (row != null || type == Type.LEFT) {
+      if (value != null && (row != null || type == Type.LEFT)) {
         R joined =
             joiner.apply(valueCodec.decode(value), row == null ? null : rowCodec.decode(row));
         context().forward(record.withValue(joined));

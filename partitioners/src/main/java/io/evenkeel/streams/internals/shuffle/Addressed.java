@@ -16,9 +16,6 @@ public record Addressed(@Nullable Object key, int partition) {
   /** Left to the partitioner. */
   static final int ANY = -1;
 
-  /** A copy for each partition. */
-  public static final int ALL = -2;
-
   static final Addressed NO_KEY = new Addressed(null, ANY);
 
   static @Nullable Object unwrap(@Nullable Object key) {

@@ -2,6 +2,7 @@ package io.evenkeel.streams.internals.shuffle;
 
 import io.evenkeel.key.Column;
 import io.evenkeel.key.KeySpec;
+import io.evenkeel.streams.internals.DefaultSerdes;
 import io.evenkeel.streams.internals.Frame;
 import org.apache.kafka.common.serialization.Serializer;
 import org.apache.kafka.streams.kstream.SessionWindowedSerializer;
@@ -21,7 +22,8 @@ public final class KeyBytes {
 
   /** The bytes that Streams hashes for this key: for a windowed key, those of the inner one. */
   @SuppressWarnings({"unchecked", "deprecation", "removal"}) // Older releases lack the successor.
-  public static byte[] hashed(Serializer<?> serializer, String topic, Object key) {
+  public static byte[] hashed(Serializer<?> given, String topic, Object key) {
+    Serializer<?> serializer = DefaultSerdes.resolve(given);
     if (serializer instanceof TimeWindowedSerializer<?> windowed) {
       return ((TimeWindowedSerializer<Object>) windowed)
           .serializeBaseKey(topic, (Windowed<Object>) key);

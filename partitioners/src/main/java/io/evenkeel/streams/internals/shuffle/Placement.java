@@ -1,21 +1,31 @@
 package io.evenkeel.streams.internals.shuffle;
 
-import static java.util.stream.Collectors.toUnmodifiableSet;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyReader;
 import io.evenkeel.plan.Plan;
+import io.evenkeel.plan.PlanException;
 import io.evenkeel.plan.Router;
 import io.evenkeel.plan.Rule;
+import io.evenkeel.streams.internals.OperatorSpec;
+import io.evenkeel.streams.internals.compat.Fatal;
 import io.evenkeel.streams.internals.compat.PortablePartitioner;
+import io.evenkeel.streams.internals.compat.TaskInternals;
+import io.evenkeel.streams.internals.compat.TestDriver;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serializer;
+import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
+import org.apache.kafka.streams.processor.api.ProcessingContext;
 import org.jspecify.annotations.Nullable;
 
 /** A plan applied to the typed records of a topology. Shared by all tasks and threads. */
@@ -39,7 +49,23 @@ public final class Placement<K> extends PortablePartitioner<Object, Object> {
     this.readsBytes = KeyBytes.areReadBy(plan.keySpec()) || KeyBytes.areReadBy(plan.subKey());
     this.dealsKeys =
         plan.subKey() == null && plan.rules().stream().anyMatch(r -> r.kind() == Rule.Kind.SPREAD);
-    this.answers = everyPartition().mapToObj(p -> Optional.of(Set.of(p))).toList();
+    this.answers =
+        IntStream.range(0, plan.partitions()).mapToObj(p -> Optional.of(Set.of(p))).toList();
+  }
+
+  /**
+   * How the producer places the records of a shuffle that this task reads; empty if it has been
+   * given a partitioner.
+   */
+  static Optional<Placement<?>> kafkaDefault(
+      ProcessingContext context, OperatorSpec<?, ?> shuffle) {
+    String setting = ProducerConfig.PARTITIONER_CLASS_CONFIG;
+    if (Stream.of(setting, StreamsConfig.producerPrefix(setting))
+        .anyMatch(context.appConfigs()::containsKey)) {
+      return Optional.empty();
+    }
+    int partitions = new TaskInternals(context).partitionCount(shuffle.topic(context));
+    return Optional.of(new Placement<>(Plan.kafkaDefault(partitions), shuffle.keys()));
   }
 
   public Plan plan() {
@@ -48,6 +74,13 @@ public final class Placement<K> extends PortablePartitioner<Object, Object> {
 
   public Serde<K> keys() {
     return keys;
+  }
+
+  /**
+   * Tells this plan from others. It is stored, and so rests on the plan's JSON staying as it is.
+   */
+  long fingerprint() {
+    return UUID.nameUUIDFromBytes(plan.toJson().getBytes(UTF_8)).getMostSignificantBits();
   }
 
   /** Whether equal keys lie on the same single partition under both. */
@@ -104,23 +137,21 @@ public final class Placement<K> extends PortablePartitioner<Object, Object> {
     if (partition == Addressed.ANY) {
       partition = partition(topic, Addressed.unwrap(key), value);
     }
-    // TopologyTestDriver gives every topic one partition.
-    if (count == 1) {
-      return answers.get(0);
-    }
     if (count < answers.size()) {
-      plan.requireFits(topic, count);
+      // TopologyTestDriver gives every topic one partition.
+      if (count == 1 && TestDriver.isCaller()) {
+        return answers.get(0);
+      }
+      try {
+        plan.requireFits(topic, count);
+      } catch (PlanException tooFew) {
+        throw Fatal.error(tooFew);
+      }
     }
-    return partition == Addressed.ALL
-        ? Optional.of(everyPartition().boxed().collect(toUnmodifiableSet()))
-        : answers.get(partition);
+    return answers.get(partition);
   }
 
   private byte @Nullable [] bytes(String topic, @Nullable Object key) {
     return key == null || !readsBytes ? null : KeyBytes.hashed(serializer, topic, key);
-  }
-
-  private IntStream everyPartition() {
-    return IntStream.range(0, plan.partitions());
   }
 }

@@ -2,26 +2,41 @@ package io.evenkeel.streams.internals.shuffle;
 
 import io.evenkeel.hash.internals.Hashes;
 import io.evenkeel.streams.internals.OperatorSpec;
+import io.evenkeel.streams.internals.compat.DslInternals;
 import io.evenkeel.streams.internals.compat.PortablePartitioner;
+import io.evenkeel.streams.internals.time.Alignment;
+import io.evenkeel.streams.internals.time.Gate;
+import io.evenkeel.streams.internals.time.SenderClock;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serializer;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Named;
-import org.apache.kafka.streams.kstream.Produced;
 import org.apache.kafka.streams.kstream.Repartitioned;
 import org.apache.kafka.streams.kstream.Windowed;
-import org.apache.kafka.streams.processor.api.ContextualProcessor;
-import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Moves records between partitions, and keeps those with null keys. The DSL takes the streams that
- * come out for rightly partitioned, so none may reach a user but through {@link #unplaced}.
+ * come out for rightly partitioned, so one that a plan placed may reach a user only through {@link
+ * #unplaced}.
  */
 public final class Shuffles {
+  /** The repartition topic of a shuffle. */
+  public interface Carrier<K, V> {
+    KStream<K, V> carry(KStream<K, V> stream, OperatorSpec<K, V> spec);
+  }
+
   private Shuffles() {}
+
+  /** A whole shuffle: a clock, a topic, and a gate that waits if the alignment asks it to. */
+  public static <K, V> KStream<K, V> aligned(
+      KStream<K, V> stream, OperatorSpec<K, V> given, Alignment alignment, Carrier<K, V> carrier) {
+    OperatorSpec<K, V> spec = given.orValues(DslInternals.valueSerde(stream));
+    return Gate.addTo(
+        carrier.carry(SenderClock.addTo(stream, spec, alignment), spec), spec, alignment);
+  }
 
   /** Through a repartition topic with the plan's number of partitions. */
   public static <K, V> KStream<K, V> byPlan(
@@ -37,27 +52,37 @@ public final class Shuffles {
   }
 
   /**
-   * As {@link #byPlan}, for a join that follows. The topic gets as many partitions as the join's
-   * other side has, which may be more than the plan uses.
+   * As {@link #byPlan}, for a join with a declared source. The topic gets as many partitions as
+   * that has, which may be more than the plan uses.
    */
-  public static <K, V> KStream<K, V> toMeet(
+  static <K, V> KStream<K, V> toMeet(
       KStream<K, V> stream, Placement<K> other, OperatorSpec<K, V> spec) {
     return through(keepingNulls(stream, spec), options(spec, other));
   }
 
   /** By Kafka's default, with the number of partitions left to Streams. */
   public static <K, V> KStream<K, V> byKey(KStream<K, V> stream, OperatorSpec<K, V> spec) {
-    return through(
-        keepingNulls(stream, spec), options(spec, new ByInnerKey(spec.keys().serializer())));
+    return byKey(stream, spec, null, null);
   }
 
-  /** Writes each record to the partition that has its task's number. */
-  @SuppressWarnings("unchecked") // A placement takes any value.
-  public static <K, V> void writeInPlace(
-      KStream<K, V> stream, String topic, Placement<K> placement, @Nullable Serde<V> values) {
-    stream
-        .<Object, V>process(InPlace::new)
-        .to(topic, Produced.with(Addressed.serde(placement.keys()), values, placement));
+  /**
+   * By Kafka's default.
+   *
+   * @param partitions null to leave their number to Streams
+   * @param keyless writes the value by which a record with no key is placed; null to deal those
+   */
+  public static <K, V> KStream<K, V> byKey(
+      KStream<K, V> stream,
+      OperatorSpec<K, V> spec,
+      @Nullable Integer partitions,
+      @Nullable Serde<V> keyless) {
+    Repartitioned<Object, V> options =
+        options(
+            spec,
+            new ByKey(spec.keys().serializer(), keyless == null ? null : keyless.serializer()));
+    return through(
+        keepingNulls(stream, spec),
+        partitions == null ? options : options.withNumberOfPartitions(partitions));
   }
 
   /** Marks a stream as needing a repartition before any keyed step. */
@@ -89,30 +114,28 @@ public final class Shuffles {
     return (KStream<K, V>) stream.repartition(options);
   }
 
-  private static final class InPlace<K, V> extends ContextualProcessor<K, V, Object, V> {
-    @Override
-    public void process(Record<K, V> record) {
-      context()
-          .forward(record.withKey(new Addressed(record.key(), context().taskId().partition())));
-    }
-  }
-
   /** Leaves keys to the producer, except that windowed ones go where Streams keeps their state. */
-  private static final class ByInnerKey extends PortablePartitioner<Object, Object> {
-    private final Serializer<?> serializer;
+  private static final class ByKey extends PortablePartitioner<Object, Object> {
+    private final Serializer<?> keys;
+    private final @Nullable Serializer<?> keyless;
 
-    ByInnerKey(Serializer<?> serializer) {
-      this.serializer = serializer;
+    ByKey(Serializer<?> keys, @Nullable Serializer<?> keyless) {
+      this.keys = keys;
+      this.keyless = keyless;
     }
 
     @Override
     public Optional<Set<Integer>> choose(
         String topic, @Nullable Object key, @Nullable Object value, int count) {
-      if (!(key instanceof Windowed)) {
+      byte[] hashed;
+      if (key instanceof Windowed) {
+        hashed = KeyBytes.hashed(keys, topic, key);
+      } else if (keyless != null && Addressed.unwrap(key) == null) {
+        hashed = value == null ? new byte[0] : KeyBytes.hashed(keyless, topic, value);
+      } else {
         return Optional.empty();
       }
-      return Optional.of(
-          Set.of(Hashes.kafkaPartition(KeyBytes.hashed(serializer, topic, key), count)));
+      return Optional.of(Set.of(Hashes.kafkaPartition(hashed, count)));
     }
   }
 }

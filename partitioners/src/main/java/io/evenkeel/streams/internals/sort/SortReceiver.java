@@ -1,171 +1,202 @@
 package io.evenkeel.streams.internals.sort;
 
+import static java.util.Objects.requireNonNull;
+
+import io.evenkeel.internals.Resources;
 import io.evenkeel.streams.internals.Codec;
+import io.evenkeel.streams.internals.DefaultSerdes;
 import io.evenkeel.streams.internals.Frame;
+import io.evenkeel.streams.internals.Guarantee;
+import io.evenkeel.streams.internals.OperatorMetrics;
 import io.evenkeel.streams.internals.OperatorSpec;
+import io.evenkeel.streams.internals.compat.TaskInternals;
+import io.evenkeel.streams.internals.compat.TestDriver;
 import io.evenkeel.streams.internals.sort.SortSender.Message;
-import io.evenkeel.streams.internals.sort.SortStore.Checkpoint;
-import io.evenkeel.streams.internals.time.CommittedOffsets;
+import io.evenkeel.streams.internals.time.Dataflow;
+import io.evenkeel.streams.internals.time.Entry;
+import io.evenkeel.streams.internals.time.HolderMetrics;
+import io.evenkeel.streams.internals.time.Idleness;
 import io.evenkeel.streams.internals.time.Panes;
+import io.evenkeel.streams.internals.time.Ticker;
 import io.evenkeel.streams.internals.time.Watermark;
-import io.evenkeel.streams.internals.time.Watermarks;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
-import org.apache.kafka.streams.processor.api.ProcessingContext;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
-import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The side of a sort behind its shuffle. It stores records, and forwards each window in order once
- * the {@link Watermarks} say that it is complete.
- *
- * <p>Without transactions a crash can keep a store's writes and lose the output that came before
- * them. So records are forwarded only under an input record, never by a timer, and are deleted only
- * once that input is committed. A task that is given the input again forwards them again; one that
- * starts beyond it does not.
+ * its {@link Watermark} has passed the window and its grace period.
  */
 @SuppressWarnings("NullAway.Init")
 public final class SortReceiver<K, V>
     extends ContextualProcessor<K, byte[], K, SortReceiver.Outcome<V>> {
-  /** A large window leaves in slices, so that neither a poll nor a transaction times out. */
-  private static final Duration SLICE = Duration.ofSeconds(1);
-
-  private static final long SWEEP_INTERVAL_MS = 1000;
-
   /** A value, and whether it missed its window. */
   public record Outcome<V>(@Nullable V value, boolean late) {}
 
-  private final TimeWindows windows;
   private final Panes panes;
+  private final Idleness idleness;
   private final OperatorSpec<K, V> spec;
-  private final Function<ProcessingContext, CommittedOffsets> offsetsOf;
+  private final DefaultSerdes defaults;
+  private final BooleanSupplier dropsLate;
+  private final String name;
+  private final String latestKey;
+  private final String countKey;
 
   private Codec<K> keys;
   private Codec<V> values;
-  private SortStore store;
-  private CommittedOffsets offsets;
-  private Watermarks watermarks;
-  private Checkpoint checkpoint;
-  private boolean resumed;
-  private long replayEnd;
-  private long outOfTimeAt;
+  private TaskInternals task;
+  private WindowSorter windows;
+  private @Nullable Watermark watermark;
+  private @Nullable OperatorMetrics metrics;
+  private Ticker ticker;
+  private boolean simulated;
 
-  /** Records from here up to the checkpoint to sweep are sent, and wait to be deleted. */
-  private Bytes swept;
+  /** The latest timestamp, and the latest that is not in the future. */
+  private long latest;
 
-  private @Nullable Checkpoint toSweep;
-  private long sweepAt;
+  private long wanted;
+  private long time;
+  private long held;
+  private long dropped;
 
   public SortReceiver(
       TimeWindows windows,
+      Duration idleTimeout,
       OperatorSpec<K, V> spec,
-      Function<ProcessingContext, CommittedOffsets> offsetsOf) {
-    this.offsetsOf = offsetsOf;
-    this.windows = windows;
+      DefaultSerdes defaults,
+      BooleanSupplier dropsLate) {
     this.panes = new Panes(windows);
+    // The wall clock closes no window beyond the latest with a record, so a replay may pause.
+    this.idleness = Idleness.after(idleTimeout, panes::closesAt);
     this.spec = spec;
+    this.defaults = defaults;
+    this.dropsLate = dropsLate;
+    this.name = spec.name() + Dataflow.SORT;
+    this.latestKey = Entry.LATEST.of(name);
+    this.countKey = Entry.COUNT.of(name);
   }
 
   @Override
   public void init(ProcessorContext<K, Outcome<V>> context) {
     super.init(context);
+    defaults.bind(context);
     keys = spec.keyCodec(context);
     values = spec.valueCodec(context);
-    store = new SortStore(context.getStateStore(spec.name()));
-    offsets = offsetsOf.apply(context);
-    watermarks = new Watermarks(windows, store.latestWindow());
-    Checkpoint saved = store.checkpoint();
-    checkpoint = saved == null ? new Checkpoint(0, SortStore.START, -1) : saved;
-    replayEnd = checkpoint.offset();
-    resumed = false;
-    outOfTimeAt = -1;
-    swept = SortStore.START;
-    toSweep = null;
+    task = new TaskInternals(context);
+    simulated = TestDriver.isCaller();
+    SortStore store = new SortStore(context.getStateStore(spec.name()));
+    boolean atomic = simulated || Guarantee.isExactlyOnce(context.appConfigs());
+    long committed = task.get(Entry.RELEASED_NUMBER.of(name), Watermark.NEVER);
+    windows = new WindowSorter(store, number -> atomic || number == committed);
+    latest = Math.max(store.latestWindow(), task.get(latestKey, Watermark.NEVER));
+    held = task.get(countKey, 0);
+    wanted = Watermark.NEVER;
+    time = Watermark.NEVER;
+    publish();
+    watermark = Watermark.of(context, name, idleness);
+    metrics =
+        HolderMetrics.of(
+                context, spec.name(), () -> held, () -> held == 0 ? 0 : Math.max(0, latest - time))
+            .addDropped(() -> dropped);
+    ticker = new Ticker(context, this::tick);
+    ticker.within(Ticker.LOOK_MS);
   }
 
   @Override
   public void process(Record<K, byte[]> record) {
-    RecordMetadata input = context().recordMetadata().orElseThrow();
-    if (!resumed && input.offset() <= replayEnd) {
-      checkpoint = new Checkpoint(checkpoint.closed(), SortStore.START, replayEnd);
-      store.save(checkpoint);
-    }
-    resumed = true;
+    requireNonNull(watermark).received(name);
     Frame frame = Frame.read(record.value());
     if (frame.getTag(Message.class) == Message.RECORD) {
-      receive(record, frame, input.offset());
-      return;
+      receive(record, frame);
     }
-    long closed = Math.max(checkpoint.closed(), watermarks.advance(Watermark.from(frame)));
-    BooleanSupplier hasTime = slice();
-    send(closed, input.offset(), hasTime);
-    sweep(input, hasTime);
+    if (simulated) {
+      tick(context().currentSystemTimeMs());
+    }
   }
 
   @Override
   public void close() {
     // Streams also closes a task that it never started.
-    if (offsets != null) {
-      offsets.close();
-    }
+    Resources.closeQuietly(watermark);
+    Resources.closeQuietly(metrics);
+    watermark = null;
   }
 
-  private void receive(Record<K, byte[]> record, Frame frame, long offset) {
-    long window = panes.start(record.timestamp());
-    Bytes position = SortStore.position(window, frame.getBytes(), record.timestamp(), offset);
+  private void receive(Record<K, byte[]> record, Frame frame) {
+    long timestamp = record.timestamp();
+    long window = panes.start(timestamp);
+    long offset = context().recordMetadata().orElseThrow().offset();
+    Bytes position = SortStore.position(window, frame.getBytes(), timestamp, offset);
     byte[] value = frame.getBytes();
-    if (window >= checkpoint.closed()) {
+    if (windows.isOpen(window)) {
+      boolean isEarliest = window < windows.earliest();
       Frame stored = Frame.create().putBytes(keys.encode(record.key())).putBytes(value);
-      store.put(
-          position, stored.putLong(record.timestamp()).putHeaders(record.headers()).toBytes());
-    } else if (offset > replayEnd || !store.has(position)) {
+      windows.add(
+          window, position, stored.putLong(timestamp).putHeaders(record.headers()).toBytes());
+      latest = Math.max(latest, timestamp);
+      wanted = timestamp <= context().currentSystemTimeMs() ? Math.max(wanted, timestamp) : wanted;
+      task.put(latestKey, latest);
+      task.put(countKey, ++held);
+      if (isEarliest) {
+        publish();
+      }
+      ticker.within(Ticker.COMMIT_MS);
+    } else if (!windows.has(position)) {
+      dropped += dropsLate.getAsBoolean() ? 1 : 0;
       context().forward(record.withValue(new Outcome<>(values.decode(value), true)));
     }
   }
 
-  private void send(long closed, long offset, BooleanSupplier hasTime) {
-    Bytes sent = store.visit(checkpoint.sent(), SortStore.before(closed), hasTime, this::forward);
-    if (closed != checkpoint.closed() || !sent.equals(checkpoint.sent())) {
-      checkpoint = new Checkpoint(closed, sent, Math.max(offset, checkpoint.offset()));
-      store.save(checkpoint);
+  private void tick(long now) {
+    long earliest = windows.earliest();
+    if (earliest == Long.MAX_VALUE && !windows.needsSweep() && !simulated) {
+      return;
+    }
+    ticker.within(Ticker.RELAXED_MS);
+    if (!simulated && !task.commitsEveryInput()) {
+      return;
+    }
+    if (earliest <= now && wanted < earliest) {
+      // It was stored before the task started, or was in the future when it came.
+      wanted = Math.min(latest, now);
+    }
+    Watermark source = requireNonNull(watermark);
+    time = source.advance(wanted);
+    long deadline = System.nanoTime() + source.turn().toNanos();
+    BooleanSupplier hasTime = () -> System.nanoTime() - deadline < 0;
+    long before = windows.number();
+    windows.send(panes.firstOpen(time), hasTime, this::forward);
+    if (windows.number() != before) {
+      publish();
+    }
+    windows.sweep(source.committed(Entry.RELEASED_NUMBER.of(name)), hasTime);
+    if (windows.isSending()) {
+      ticker.within(1);
+    }
+    if (windows.needsSweep() || (earliest <= now && wanted >= panes.closesAt(earliest))) {
+      ticker.within(Ticker.COMMIT_MS);
+      ticker.requestCommit(now);
     }
   }
 
-  private void forward(Bytes position, byte[] stored) {
+  private void forward(byte[] stored) {
+    held--;
     Frame frame = Frame.read(stored);
     K key = keys.decode(frame.getBytes());
     Outcome<V> value = new Outcome<>(values.decode(frame.getBytes()), false);
     context().forward(new Record<>(key, value, frame.getLong(), frame.getHeaders()));
   }
 
-  private void sweep(RecordMetadata input, BooleanSupplier hasTime) {
-    long now = context().currentSystemTimeMs();
-    if (toSweep == null) {
-      toSweep = swept.compareTo(checkpoint.sent()) < 0 ? checkpoint : null;
-    } else if (now >= sweepAt) {
-      sweepAt = now + SWEEP_INTERVAL_MS;
-      if (offsets.hasCommitted(input.topic(), input.partition(), toSweep.offset())) {
-        swept = store.visit(swept, toSweep.sent(), hasTime, (at, record) -> store.delete(at));
-        toSweep = null;
-      }
-    }
-  }
-
-  /** Streams' clock stands still within a batch of records, so a batch overruns only once. */
-  private BooleanSupplier slice() {
-    long now = context().currentSystemTimeMs();
-    long deadline = System.nanoTime() + SLICE.toNanos();
-    return () -> {
-      if (now != outOfTimeAt && System.nanoTime() - deadline > 0) {
-        outOfTimeAt = now;
-      }
-      return now != outOfTimeAt;
-    };
+  private void publish() {
+    held = windows.earliest() == Long.MAX_VALUE ? 0 : Math.max(held, 1);
+    task.put(Entry.EARLIEST.of(name), windows.earliest());
+    task.put(Entry.RELEASED_NUMBER.of(name), windows.number());
+    task.put(latestKey, latest);
+    task.put(countKey, held);
   }
 }

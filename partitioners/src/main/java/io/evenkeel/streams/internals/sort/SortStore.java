@@ -72,6 +72,15 @@ public final class SortStore {
     }
   }
 
+  /** The start of the first window that has a record from this position on, or the end of time. */
+  long firstWindow(Bytes from) {
+    try (KeyValueIterator<Bytes, byte[]> records = store.range(from, END)) {
+      return records.hasNext()
+          ? ByteBuffer.wrap(records.next().key.get()).getLong()
+          : Long.MAX_VALUE;
+    }
+  }
+
   /**
    * Visits the records from one position up to another, for as long as there is time.
    *
@@ -106,7 +115,7 @@ public final class SortStore {
 
   void save(Checkpoint at) {
     Frame frame =
-        Frame.create().putLong(at.closed()).putBytes(at.sent().get()).putLong(at.offset());
+        Frame.create().putLong(at.closed()).putBytes(at.sent().get()).putLong(at.number());
     store.put(CHECKPOINT, frame.toBytes());
   }
 
@@ -115,7 +124,7 @@ public final class SortStore {
    *
    * @param closed the time below which windows take no more records
    * @param sent the position below which records have been forwarded
-   * @param offset of the input record under which that happened
+   * @param number rises with each checkpoint; Evenkeel 0.1.0 put an input offset here
    */
-  record Checkpoint(long closed, Bytes sent, long offset) {}
+  record Checkpoint(long closed, Bytes sent, long number) {}
 }

@@ -42,4 +42,23 @@ public final class Panes {
     long start = earliest - earliest % windows.advanceMs;
     return plus(plus(start, windows.sizeMs), windows.gracePeriodMs());
   }
+
+  /** The first stream time after this one at which a window stops taking records. */
+  public long nextClose(long time) {
+    long first = plus(windows.sizeMs, windows.gracePeriodMs());
+    return time < first
+        ? first
+        : plus(time - (time - first) % windows.advanceMs, windows.advanceMs);
+  }
+
+  /** The stream time at which the last window that holds this time stops taking records. */
+  public long lastCloses(long timestamp) {
+    long start = timestamp - timestamp % windows.advanceMs;
+    return plus(plus(start, windows.sizeMs), windows.gracePeriodMs());
+  }
+
+  /** The start of the first tumbling window that is still open at this stream time. */
+  public long firstOpen(long time) {
+    return time <= windows.gracePeriodMs() ? 0 : start(time - windows.gracePeriodMs());
+  }
 }

@@ -1,27 +1,39 @@
 package io.evenkeel.streams.internals.time;
 
-import io.evenkeel.streams.internals.Frame;
+import io.evenkeel.streams.internals.compat.TestDriver;
+import java.time.Duration;
+import org.apache.kafka.streams.processor.api.ProcessingContext;
 
 /**
- * What a task before a sort's shuffle tells every task behind it.
- *
- * @param task the sender
- * @param tasks how many senders there are
- * @param latest the highest timestamp that the sender has sent, or {@link #NEVER}
- * @param idleAt the wall-clock time at which the sender found itself idle, or {@link #NEVER}
+ * One task's watermark: the event time that every sender has passed, and up to which the task has
+ * been given their records.
  */
-public record Watermark(int task, int tasks, long latest, long idleAt) {
-  public static final long NEVER = -1;
+public interface Watermark extends AutoCloseable {
+  long NEVER = -1;
 
-  public static Watermark from(Frame frame) {
-    return new Watermark(frame.getInt(), frame.getInt(), frame.getLong(), frame.getLong());
+  /** The watermark of a holder. Call this from its {@code init}. */
+  static Watermark of(ProcessingContext context, String holder, Idleness idleness) {
+    return TestDriver.isCaller()
+        ? new SimulatedWatermark(context, idleness)
+        : new ClusterWatermark(context, holder, idleness);
   }
 
-  public Frame putIn(Frame frame) {
-    return frame.putInt(task).putInt(tasks).putLong(latest).putLong(idleAt);
-  }
+  /** Notes that the holder is being given a record. */
+  void received(String holder);
 
-  public boolean isIdle() {
-    return idleAt != NEVER;
-  }
+  /**
+   * The watermark as last known; it asks for a newer one, and does not wait.
+   *
+   * @param wanted the latest event time that the task waits for, unless that is in the future
+   */
+  long advance(long wanted);
+
+  /** The last value of an {@link Entry} that the task is known to have committed. */
+  long committed(String key);
+
+  /** For how long the task may release records before the others on its thread get a turn. */
+  Duration turn();
+
+  @Override
+  void close();
 }

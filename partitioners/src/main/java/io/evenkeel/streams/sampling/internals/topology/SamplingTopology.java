@@ -42,6 +42,6 @@ public final class SamplingTopology {
     StoreBuilder<?> store =
         Stores.keyValueStoreBuilder(
             Stores.inMemoryKeyValueStore(name), Serdes.String(), Serdes.ByteArray());
-    return new WithStore<>(store, processors);
+    return new WithStore<>(() -> store, processors);
   }
 }

@@ -1,0 +1,125 @@
+package io.evenkeel.streams.internals.compat;
+
+import static java.util.Objects.requireNonNull;
+
+import io.evenkeel.streams.internals.DefaultSerdes;
+import io.evenkeel.streams.internals.OperatorSpec;
+import java.lang.reflect.Field;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.streams.kstream.KStream;
+import org.jspecify.annotations.Nullable;
+
+/** What the DSL knows of a {@code KStream} or {@code KTable}, and shows to no caller. */
+@SuppressWarnings("unchecked") // The fields have the types of the stream that they belong to.
+public final class DslInternals {
+  private static final String STREAM = "kstream.internals.AbstractStream";
+  private static final Field KEY_SERDE = Reflection.field(STREAM, "keySerde");
+  private static final Field VALUE_SERDE = Reflection.field(STREAM, "valueSerde");
+  private static final Field SOURCES = Reflection.field(STREAM, "subTopologySourceNodes");
+  private static final Field BUILDER = Reflection.field(STREAM, "builder");
+  private static final Field REKEYED =
+      Reflection.field("kstream.internals.KStreamImpl", "repartitionRequired");
+  private static final Field COUNTER =
+      Reflection.field("kstream.internals.InternalStreamsBuilder", "index");
+
+  private static final Map<Object, Shared> TOPOLOGIES = new WeakHashMap<>();
+
+  private DslInternals() {}
+
+  /** The key serde that the steps after a stream or table inherit, if any. */
+  public static <K> @Nullable Serde<K> keySerde(Object stream) {
+    return (Serde<K>) Reflection.get(KEY_SERDE, stream);
+  }
+
+  public static <V> @Nullable Serde<V> valueSerde(Object stream) {
+    return (Serde<V>) Reflection.get(VALUE_SERDE, stream);
+  }
+
+  /** Gives a new stream the serdes that the DSL forgets behind a processor. */
+  public static <K, V> KStream<K, V> withSerdes(KStream<K, V> stream, OperatorSpec<K, V> spec) {
+    Reflection.set(KEY_SERDE, stream, spec.declaredKeys());
+    Reflection.set(VALUE_SERDE, stream, spec.values());
+    return stream;
+  }
+
+  /** Fills in options that give no serdes: from the stream or table, or else by default. */
+  public static <K, V> OperatorSpec<K, V> inherit(OperatorSpec<K, V> spec, Object stream) {
+    if (spec.declaredKeys() != null) {
+      return spec;
+    }
+    Serde<K> keys = keySerde(stream);
+    return spec.withKeys(keys != null ? keys : defaults(stream).keys())
+        .orValues(valueSerde(stream));
+  }
+
+  /** As above, for both sides of a join. */
+  public static <K, L, R> DslOptions.Sides<K, L, R> inherit(
+      DslOptions.Sides<K, L, R> sides, Object left, Object right) {
+    OperatorSpec<K, L> leftSpec = inherit(sides.left(), left);
+    return new DslOptions.Sides<>(
+        leftSpec, inherit(sides.right(), right).withKeys(leftSpec.keys()));
+  }
+
+  /** The stand-ins for the default serdes in this stream's topology. */
+  public static DefaultSerdes defaults(Object stream) {
+    return shared(stream).defaults();
+  }
+
+  /** Whether Streams would repartition this stream before a keyed step. */
+  public static boolean isRekeyed(KStream<?, ?> stream) {
+    return Boolean.TRUE.equals(Reflection.get(REKEYED, stream));
+  }
+
+  /** Whether one stream or table is made from the other with no shuffle and no join. */
+  public static boolean haveSameSources(Object one, Object other) {
+    return Objects.equals(Reflection.get(SOURCES, one), Reflection.get(SOURCES, other));
+  }
+
+  /** Joins without Streams' demand that this side has as many partitions as the other. */
+  public static <R> R ignoringPartitionCount(Object side, Supplier<R> join) {
+    Object sources = Reflection.get(SOURCES, side);
+    Reflection.set(SOURCES, side, Set.of());
+    try {
+      return join.get();
+    } finally {
+      Reflection.set(SOURCES, side, sources);
+    }
+  }
+
+  /**
+   * Adds named steps so that they use up this many of the numbers in generated names. Even a named
+   * step uses one, and a user's unnamed store further on would be renamed, and so start empty.
+   */
+  public static <R> R usingNumbers(int count, Object stream, Supplier<R> steps) {
+    AtomicInteger counter =
+        (AtomicInteger) requireNonNull(Reflection.get(COUNTER, builder(stream)));
+    int next = counter.get() + count;
+    R result = steps.get();
+    counter.set(next);
+    return result;
+  }
+
+  /** This name, with a number after it if the stream's topology has been given it before. */
+  public static String unique(Object stream, String name) {
+    int uses = shared(stream).names().merge(name, 1, Integer::sum);
+    return uses == 1 ? name : name + "-" + uses;
+  }
+
+  private static synchronized Shared shared(Object stream) {
+    return TOPOLOGIES.computeIfAbsent(
+        builder(stream), builder -> new Shared(new DefaultSerdes(), new HashMap<>()));
+  }
+
+  private static Object builder(Object stream) {
+    return requireNonNull(Reflection.get(BUILDER, stream));
+  }
+
+  private record Shared(DefaultSerdes defaults, Map<String, Integer> names) {}
+}

@@ -1,0 +1,25 @@
+package io.evenkeel.streams.internals.compat;
+
+import java.lang.reflect.Constructor;
+
+/**
+ * Stops the application where going on would give wrong results. A processing exception handler may
+ * skip any exception, and would then skip every record, except the one by which Streams says that a
+ * handler has decided to fail. An {@link Error} would do too, but would cut Streams' shutdown
+ * short.
+ */
+public final class Fatal {
+  private static final Constructor<?> HANDLED =
+      Reflection.constructor(
+          "errors.internals.FailedProcessingException", String.class, Exception.class);
+
+  private Fatal() {}
+
+  public static RuntimeException error(String message) {
+    return error(new IllegalStateException(message));
+  }
+
+  public static RuntimeException error(Exception cause) {
+    return (RuntimeException) Reflection.create(HANDLED, "Evenkeel", cause);
+  }
+}

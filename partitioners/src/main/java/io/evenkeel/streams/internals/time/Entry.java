@@ -1,0 +1,27 @@
+package io.evenkeel.streams.internals.time;
+
+import io.evenkeel.streams.internals.compat.CommitMetadata;
+
+/** What a node publishes in its task's commit metadata. The letters are a stored format. */
+public enum Entry {
+  /** The latest timestamp that a clock has passed on, or the latest time that a holder has held. */
+  LATEST('l'),
+  /** The earliest time that a holder holds, or {@link Long#MAX_VALUE}. */
+  EARLIEST('e'),
+  /** The due time of the last record that a gate has released. */
+  RELEASED_DUE('d'),
+  /** That record's sequence number, or the number of a sort's checkpoint. */
+  RELEASED_NUMBER('n'),
+  /** How many records a holder holds. */
+  COUNT('c');
+
+  private final char letter;
+
+  Entry(char letter) {
+    this.letter = letter;
+  }
+
+  public String of(String node) {
+    return CommitMetadata.key(node, letter);
+  }
+}
