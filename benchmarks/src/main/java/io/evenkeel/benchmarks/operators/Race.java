@@ -43,11 +43,6 @@ public final class Race {
   /** A topology, which adds to {@code done} as it gets through its work. */
   public interface Entrant {
     void define(StreamsBuilder builder, KStream<String, String> input, LongAdder done);
-
-    /** Settings that it always runs with. */
-    default Map<String, ?> settings() {
-      return Map.of();
-    }
   }
 
   /** A new topic that holds these records. Those with no key go to each partition in turn. */
@@ -111,7 +106,7 @@ public final class Race {
     config.put("state.dir", state.toString());
     config.put("num.stream.threads", 2);
     config.put("heartbeat.interval.ms", 200);
-    config.putAll(entrant.settings());
+
     config.putAll(settings);
     CompletableFuture<Boolean> failure = new CompletableFuture<>();
     try (KafkaStreams streams = new KafkaStreams(builder.build(), config)) {

@@ -10,22 +10,25 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Grouped;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.Repartitioned;
 import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.kstream.Windowed;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
 
-/** A backlog of an hour, in order over uneven partitions, with event time and without. */
+/** Backlogs in order over uneven partitions, with event time and without. */
 public final class ReplaySuite implements Suite {
   private static final int RECORDS = 3_000_000;
-  private static final Duration SPAN = Duration.ofHours(1);
+
   private static final Duration MINUTE = Duration.ofMinutes(1);
 
   /** Each partition's share of the records. */
@@ -33,9 +36,15 @@ public final class ReplaySuite implements Suite {
 
   @Override
   public void run(Report report) throws IOException {
+    run(report, Duration.ofMinutes(5));
+    run(report, Duration.ofMinutes(60));
+  }
+
+  private static void run(Report report, Duration span) throws IOException {
+    String over = ", over " + span.toMinutes() + " minutes";
     Race race = new Race();
     Supplier<String> keys = SumSuites.zipf(1.1, 100_000);
-    long start = Instant.now().truncatedTo(ChronoUnit.HOURS).minus(SPAN).toEpochMilli();
+    long start = Instant.now().truncatedTo(ChronoUnit.HOURS).minus(span).toEpochMilli();
     String topic =
         race.load(
             4,
@@ -44,7 +53,7 @@ public final class ReplaySuite implements Suite {
                 new ProducerRecord<>(
                     name,
                     PARTITION_OF[i % PARTITION_OF.length],
-                    start + i * SPAN.toMillis() / RECORDS,
+                    start + i * span.toMillis() / RECORDS,
                     null,
                     keys.get()));
 
@@ -52,8 +61,8 @@ public final class ReplaySuite implements Suite {
 
     race.compare(
         report,
-        "count per minute, Zipf 1.1, no grace",
-        "re-key and count, an hour's grace",
+        "count per minute with no grace" + over,
+        "re-key and count, with grace for it all",
         topic,
         RECORDS,
         3,
@@ -62,13 +71,13 @@ public final class ReplaySuite implements Suite {
                 .repartition(named)
                 .peek((key, value) -> done.increment())
                 .groupByKey()
-                .windowedBy(TimeWindows.ofSizeAndGrace(MINUTE, SPAN))
+                .windowedBy(TimeWindows.ofSizeAndGrace(MINUTE, span))
                 .count(),
-        new CombinedCount(start + SPAN.toMillis()));
+        combinedCount(start + span.toMillis(), span.dividedBy(MINUTE)));
 
     race.compare(
         report,
-        "repartitionByKey",
+        "repartitionByKey" + over,
         "repartition",
         topic,
         RECORDS,
@@ -86,30 +95,40 @@ public final class ReplaySuite implements Suite {
 
   /**
    * Done when its table has given the whole of the last minute, which it counts after all others.
-   * That takes a commit, so it commits often. Its peer is done with the last record that it reads.
+   * Its peer is done with the last record that it reads, with its cache still full.
    */
-  private record CombinedCount(long end) implements Race.Entrant {
-    @Override
-    public void define(StreamsBuilder builder, KStream<String, String> input, LongAdder done) {
+  private static Race.Entrant combinedCount(long end, long minutes) {
+    return (builder, input, done) -> {
+      LongAdder read = new LongAdder();
       Map<String, Long> latest = new ConcurrentHashMap<>();
-      long minutes = SPAN.dividedBy(MINUTE);
       Evenkeel.countByKey(
-              byValue(input),
+              byValue(input).peek((key, value) -> read.increment()),
               TimeWindows.ofSizeWithNoGrace(MINUTE),
               Grouped.with("count", STRINGS, STRINGS),
               Materialized.as("count"))
           .toStream()
           .filter((at, count) -> at.window().end() == end)
-          .foreach(
-              (at, count) ->
-                  done.add(
-                      minutes
-                          * (count - Objects.requireNonNullElse(latest.put(at.key(), count), 0L))));
-    }
+          .process(
+              () ->
+                  new Processor<Windowed<String>, Long, Void, Void>() {
+                    @Override
+                    public void init(ProcessorContext<Void, Void> context) {
+                      context.schedule(
+                          Duration.ofMillis(100),
+                          PunctuationType.WALL_CLOCK_TIME,
+                          now -> {
+                            if (read.sum() == RECORDS) {
+                              context.commit();
+                            }
+                          });
+                    }
 
-    @Override
-    public Map<String, ?> settings() {
-      return Map.of("commit.interval.ms", 500);
-    }
+                    @Override
+                    public void process(Record<Windowed<String>, Long> count) {
+                      Long before = latest.put(count.key().key(), count.value());
+                      done.add(minutes * (count.value() - (before == null ? 0 : before)));
+                    }
+                  });
+    };
   }
 }

@@ -24,6 +24,9 @@ final class GateGroup {
   private final Ticker ticker;
   private final List<Gate<?, ?>> gates = new ArrayList<>();
 
+  /** Whether another holder waits for what these gates release. */
+  private boolean awaited;
+
   private long time = Watermark.NEVER;
 
   /** Records that are due before this may pass. */
@@ -50,6 +53,7 @@ final class GateGroup {
     GateGroup group =
         TASKS.acquire(
             identity, () -> new GateGroup(identity, context, gate.name(), inputs.needAlignment()));
+    group.awaited |= flow.isAwaited(flow.node(gate.name()));
     group.gates.add(gate.feedsTable() ? 0 : group.gates.size(), gate);
     return group;
   }
@@ -97,7 +101,10 @@ final class GateGroup {
             release(now)
                 ? 1
                 : now - lastProgress < RELAX_AFTER_MS ? Ticker.LOOK_MS : Ticker.RELAXED_MS);
-        ticker.requestCommit(now);
+        // Once nothing is held, a commit lets the store be emptied.
+        if (awaited || first().earliest() == Long.MAX_VALUE) {
+          ticker.requestCommit(now);
+        }
       } else {
         ticker.cancel();
       }

@@ -14,6 +14,7 @@ import java.util.function.LongUnaryOperator;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.api.ContextualFixedKeyProcessor;
 import org.apache.kafka.streams.processor.api.FixedKeyProcessorContext;
 import org.apache.kafka.streams.processor.api.FixedKeyRecord;
@@ -27,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("NullAway.Init")
 public final class SenderClock<K, V> extends ContextualFixedKeyProcessor<K, V, V> {
+  private static final long BACKLOG_AGE_MS = 10_000;
+
   private final OperatorSpec<K, ?> spec;
   private final Alignment alignment;
   private final boolean stamps;
@@ -43,6 +46,13 @@ public final class SenderClock<K, V> extends ContextualFixedKeyProcessor<K, V, V
 
   /** The time from which the clock is news that a receiver may be waiting for. */
   private long newsAt;
+
+  private long publishedAt;
+
+  /** The task's stream time at the last tick, and what waits for it to advance once ticks stop. */
+  private long streamTime;
+
+  private @Nullable Cancellable watch;
 
   private SenderClock(
       OperatorSpec<K, ?> spec, Alignment alignment, boolean stamps, DefaultSerdes defaults) {
@@ -95,10 +105,11 @@ public final class SenderClock<K, V> extends ContextualFixedKeyProcessor<K, V, V
     if (stamps && alignment.waits() && flow.isOrdered(node)) {
       dueTime = new DueTime<>(latest, spec.keyCodec(context));
     }
-    ticker = new Ticker(context, this::publish);
+    ticker = new Ticker(context, this::tick);
     ticker.within(Ticker.LOOK_MS);
-    // Records that are filtered out or cached before this node must be committed too.
-    context.schedule(Duration.ofMillis(1), STREAM_TIME, time -> publishSoon(time));
+    watch = null;
+    publishedAt = 0;
+    streamTime = Watermark.NEVER;
   }
 
   @Override
@@ -108,22 +119,49 @@ public final class SenderClock<K, V> extends ContextualFixedKeyProcessor<K, V, V
         latest = record.timestamp();
         task.put(key, latest);
       }
-      publishSoon(latest);
+      ticker.within(Ticker.COMMIT_MS);
     }
     context()
         .forward(dueTime == null ? record : dueTime.stamp(record, context().currentSystemTimeMs()));
   }
 
-  private void publishSoon(long time) {
-    ticker.within(time >= newsAt ? Ticker.COMMIT_MS : Ticker.RELAXED_MS);
+  /** A commit flushes every cache of the thread, so it is asked for only when it may be needed. */
+  private void tick(long now) {
+    long time = context().currentStreamTimeMs();
+    boolean advancing = time > streamTime;
+    streamTime = time;
+    // While it has a backlog, a task lets no barrier pass, so only its clock is of interest.
+    boolean replaying = advancing && now - time > BACKLOG_AGE_MS;
+    boolean due =
+        Math.max(latest, time) >= newsAt || (!replaying && now - publishedAt >= Ticker.RELAXED_MS);
+    boolean published = due && publish(now);
+    if (advancing || !published) {
+      ticker.within(Ticker.COMMIT_MS);
+    } else if (watch == null) {
+      watch = context().schedule(Duration.ofMillis(1), STREAM_TIME, this::wake);
+    }
   }
 
-  private void publish(long now) {
-    if (requireNonNull(task).commitsEveryInput()) {
-      task.put(key, latest);
-      newsAt = limit.applyAsLong(latest);
-      context().commit();
-    } else {
+  private boolean publish(long now) {
+    if (!requireNonNull(task).commitsEveryInput()) {
+      return false;
+    }
+    task.put(key, latest);
+    newsAt = limit.applyAsLong(latest);
+    publishedAt = now;
+    context().commit();
+    return true;
+  }
+
+  /**
+   * Records that are filtered out or cached before this node must be committed too, and only stream
+   * time tells of them. Streams takes smaller batches after each punctuation, so only a quiet task
+   * punctuates on it.
+   */
+  private void wake(long time) {
+    if (time > streamTime) {
+      requireNonNull(watch).cancel();
+      watch = null;
       ticker.within(Ticker.COMMIT_MS);
     }
   }
