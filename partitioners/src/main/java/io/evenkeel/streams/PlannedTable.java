@@ -186,7 +186,8 @@ public final class PlannedTable<K, V> {
                 origin.complete(sides.left(), DslInternals.valueSerde(stream)),
                 origin.complete(sides.right(), values)));
     KStream<K, L> met = origin.meet(join.keyed(stream), join.input(), Alignment.ofShuffle());
-    return new PlannedStream<>(join.of(met, table, joined), join.origin(), null);
+    return new PlannedStream<>(
+        origin.joinMet(met, () -> join.of(met, table, joined)), join.origin(), null);
   }
 
   private <O, R> PlannedTable<K, R> join(
@@ -206,7 +207,7 @@ public final class PlannedTable<K, V> {
         updates.toTable(
             spec.node("table"), DslOptions.completed(Materialized.as(spec.name()), spec));
     StateCheck.ofTable(updates, copy, origin);
-    return derived(join.apply(copy, named), null);
+    return derived(origin.joinMet(copy, () -> join.apply(copy, named)), null);
   }
 
   private <R> PlannedTable<K, R> derived(KTable<K, R> result, @Nullable Serde<R> serde) {

@@ -6,6 +6,7 @@ import io.evenkeel.streams.internals.DefaultSerdes;
 import io.evenkeel.streams.internals.OperatorSpec;
 import java.lang.reflect.Field;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -26,6 +27,10 @@ public final class DslInternals {
   private static final Field BUILDER = Reflection.field(STREAM, "builder");
   private static final Field REKEYED =
       Reflection.field("kstream.internals.KStreamImpl", "repartitionRequired");
+  private static final Field TOPOLOGY =
+      Reflection.field("kstream.internals.InternalStreamsBuilder", "internalTopologyBuilder");
+  private static final Field COPARTITIONED =
+      Reflection.field("processor.internals.InternalTopologyBuilder", "copartitionSourceGroups");
   private static final Field COUNTER =
       Reflection.field("kstream.internals.InternalStreamsBuilder", "index");
 
@@ -82,14 +87,21 @@ public final class DslInternals {
     return Objects.equals(Reflection.get(SOURCES, one), Reflection.get(SOURCES, other));
   }
 
-  /** Joins without Streams' demand that this side has as many partitions as the other. */
+  /**
+   * Joins with no check of partition counts. Even for the other side alone, the streams group
+   * protocol would hold every repartition topic of a fixed size to that side's count.
+   */
   public static <R> R ignoringPartitionCount(Object side, Supplier<R> join) {
+    Object topology = requireNonNull(Reflection.get(TOPOLOGY, builder(side)));
+    List<?> groups = (List<?>) requireNonNull(Reflection.get(COPARTITIONED, topology));
+    int before = groups.size();
     Object sources = Reflection.get(SOURCES, side);
     Reflection.set(SOURCES, side, Set.of());
     try {
       return join.get();
     } finally {
       Reflection.set(SOURCES, side, sources);
+      groups.subList(before, groups.size()).clear();
     }
   }
 

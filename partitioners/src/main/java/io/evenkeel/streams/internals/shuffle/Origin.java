@@ -49,9 +49,16 @@ public record Origin<K>(Placement<K> placement, OperatorSpec<K, ?> spec, Alignme
       Origin<K> from,
       OperatorSpec<K, V> shuffle,
       Function<KStream<K, V>, R> join) {
-    return isMetBy(from)
-        ? joinInPlace(stream, from, () -> join.apply(stream))
-        : join.apply(meet(stream, shuffle, from.alignment.thenShuffle()));
+    if (isMetBy(from)) {
+      return joinInPlace(stream, from, () -> join.apply(stream));
+    }
+    KStream<K, V> met = meet(stream, shuffle, from.alignment.thenShuffle());
+    return joinMet(met, () -> join.apply(met));
+  }
+
+  /** Joins what came by {@link #meet}. Only a declared source must lend that topic its size. */
+  public <R> R joinMet(Object met, Supplier<R> join) {
+    return alignment.isShuffled() ? DslInternals.ignoringPartitionCount(met, join) : join.get();
   }
 
   /**
@@ -67,7 +74,7 @@ public record Origin<K>(Placement<K> placement, OperatorSpec<K, ?> spec, Alignme
   public <V> KStream<K, V> meet(KStream<K, V> stream, OperatorSpec<K, V> shuffle, Alignment input) {
     joinTo(input);
     Origin<K> met = new Origin<>(placement, shuffle, input);
-    // The streams group protocol does not copy the partition count of another repartition topic.
+
     return alignment.isShuffled()
         ? met.bring(stream, shuffle)
         : met.bring(stream, shuffle, (sent, wire) -> Shuffles.toMeet(sent, placement, wire));
