@@ -42,6 +42,12 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>1.18.0</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>io.evenkeel</groupId>
       <artifactId>evenkeel-local-kafka</artifactId>
       <scope>test</scope>

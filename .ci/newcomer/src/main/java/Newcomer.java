@@ -2,6 +2,7 @@ package newcomer;
 
 import io.evenkeel.local.LocalKafka;
 import io.evenkeel.local.Topics;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -74,6 +75,10 @@ public class Newcomer {
       for (int i = 0; i < RECORDS; i++) {
         template.send("flights-even", key(i), "value");
       }
+      MeterRegistry meters = context.getBean(MeterRegistry.class);
+      check(
+          "Micrometer has the plan's version",
+          meters.get("evenkeel.plan.version").gauge().value() == 1);
     }
     check("both producers wrote", read(kafka, "flights-even").size() == 2 * RECORDS);
   }

@@ -3,6 +3,7 @@ package io.evenkeel.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.benchmarks.cli.CsvPlanning;
+import io.evenkeel.benchmarks.cli.PlanHistorySuite;
 import io.evenkeel.benchmarks.cli.TopicReading;
 import io.evenkeel.benchmarks.operators.LiveDelaySuite;
 import io.evenkeel.benchmarks.operators.RepartitionSuite;
@@ -45,7 +46,9 @@ public final class Benchmarks {
     suites.put("live-delay", LiveDelaySuite::new);
     suites.put("wide-sort", WideSortSuite::new);
     suites.put("sampling", SamplingOverhead::new);
-    suites.put("follow", FollowRecovery::new);
+    suites.put("follow", () -> new FollowRecovery(10_000, 2, 10));
+    suites.put("follow-thin", () -> new FollowRecovery(300, 24, 60));
+    suites.put("plan-history", PlanHistorySuite::new);
     return suites;
   }
 

@@ -1,23 +1,28 @@
 package io.evenkeel.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import io.evenkeel.cli.analysis.Analysis;
 import io.evenkeel.cli.analysis.Analyzer;
 import io.evenkeel.cli.analysis.HtmlReport;
 import io.evenkeel.cli.analysis.JsonReport;
 import io.evenkeel.cli.analysis.NextCommands;
 import io.evenkeel.cli.analysis.TextReport;
+import io.evenkeel.cli.analysis.TopicAnalyzer;
 import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.cli.source.KeySource;
 import io.evenkeel.cli.source.TopicSource;
 import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.hash.KeyHash;
+import io.evenkeel.key.KeyException;
+import io.evenkeel.plan.Plan;
 import io.evenkeel.sample.Weight;
+import io.evenkeel.topic.PlanVersion;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -34,16 +39,16 @@ import picocli.CommandLine.Spec;
     },
     description =
         "SOURCE is --topic or --file. Skew is the fullest partition over the mean; the floor is the"
-            + " least skew with each key kept whole. Joins no group and commits nothing.",
+            + " least skew with each key kept whole. Of a topic, it analyses what has come since the balance last changed, and shows the plan and the readers. Joins no group and commits nothing.",
     footer = {
-      "  evenkeel analyze --topic orders --last 1000000 --bootstrap-server broker:9092",
+      "  evenkeel analyze --topic orders --bootstrap-server broker:9092",
       "  evenkeel analyze --file flights.csv --key origin --partitions 64 --html o.html",
       "  evenkeel analyze --file totals.csv --weight-column count --max-skew 1.5"
     })
 final class AnalyzeCommand extends Subcommand implements Callable<Integer> {
   private static final int PARTITIONS_FOR_A_FILE = 12;
   private static final Set<String> NOT_OF_THE_SOURCE =
-      Set.of("--partitions", "--json", "--html", "--max-skew", "--weigh", "--hash", "--verbose");
+      Set.of("--partitions", "--json", "--html", "--max-skew", "--weigh", "--hash");
 
   @Spec @Nullable CommandSpec spec;
 
@@ -108,34 +113,68 @@ final class AnalyzeCommand extends Subcommand implements Callable<Integer> {
   }
 
   private Analysis analyze() {
-    try (KeySource source = from.open(from.keys.spec, weight, console)) {
-      int usual = source instanceof TopicSource topic ? topic.partitions() : PARTITIONS_FOR_A_FILE;
-      int count = Objects.requireNonNullElse(partitions, usual);
-      Analyzer analyzer = new Analyzer(source, count, hash);
-      KeySource.Reading sample =
-          SourceOptions.read(source, analyzer::newSummary, analyzer, console);
-      String sourceOptions = sourceOptions();
-      NextCommands next =
-          new NextCommands(
-              "evenkeel plan " + sourceOptions + " --partitions " + count,
-              from.topic.name == null ? null : "evenkeel audit " + sourceOptions);
-      return analyzer.analyze(sample, weight, next);
+    String topic = from.topic.name;
+    if (topic == null || from.file != null || from.csv.isGiven()) {
+      try (KeySource source = from.open(from.keys.spec, weight, console)) {
+        int count = Objects.requireNonNullElse(partitions, PARTITIONS_FOR_A_FILE);
+        Analyzer analyzer = new Analyzer(source, count, hash, null);
+        return analyzer.analyze(
+            SourceOptions.read(source, analyzer::newSummary, analyzer, console),
+            weight,
+            next(count));
+      }
     }
+    from.cluster.requireTopic(topic);
+    // A topic that cannot be read gets one line, with no note on its plans before it.
+    List<String> notes = new ArrayList<>();
+    Analysis analysis =
+        analyze(topic, from.cluster.newestVersions(topic, 2, notes::add).orElse(null));
+    notes.forEach(console::note);
+    return analysis;
   }
 
-  /** The options that chose the source, as a shell takes them, less any password in a URL. */
-  private String sourceOptions() {
-    return Objects.requireNonNull(spec).commandLine().getParseResult().matchedOptions().stream()
-        .filter(option -> !NOT_OF_THE_SOURCE.contains(option.longestName()))
-        .map(
-            option ->
-                option.longestName()
-                    + " "
-                    + quoted(option.originalStringValues().get(0).replaceAll("://[^/,]*@", "://")))
-        .collect(joining(" "));
+  private Analysis analyze(String topic, @Nullable List<PlanVersion> versions) {
+    Plan active =
+        Stream.ofNullable(versions)
+            .flatMap(List::stream)
+            .reduce((older, newer) -> newer)
+            .filter(version -> version.problem().isEmpty())
+            .map(PlanVersion::plan)
+            .orElse(null);
+    if (active != null && from.keys.spec == null) {
+      try {
+        return analyze(from.openTopic(topic, from.span.span(), active), versions, active);
+      } catch (KeyException e) {
+        console.note(
+            "The plan's key cannot be read, so record keys are analysed. " + e.getMessage());
+      }
+    }
+    return analyze((TopicSource) from.open(from.keys.spec, weight, console), versions, null);
   }
 
-  private static String quoted(String word) {
-    return word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+  /** Keys are counted as the plan counts them, if one is given. */
+  private Analysis analyze(
+      TopicSource topic, @Nullable List<PlanVersion> versions, @Nullable Plan plan) {
+    int count = Objects.requireNonNullElse(partitions, topic.partitions());
+    TopicAnalyzer.Reader reader =
+        (source, newSummary, tap) -> SourceOptions.read(source, newSummary, tap, console);
+    return new TopicAnalyzer(topic, versions, reader, console::note)
+        .analyze(
+            source -> new Analyzer(source, count, hash, plan == null ? null : plan.subKey()),
+            weight,
+            next(count));
+  }
+
+  private NextCommands next(int count) {
+    String source = GivenOptions.of(spec, name -> !NOT_OF_THE_SOURCE.contains(name));
+    String topic = from.topic.name;
+    return new NextCommands(
+        "evenkeel plan" + source + " --partitions " + count,
+        topic == null ? null : "evenkeel audit" + source,
+        topic == null
+            ? null
+            : "evenkeel rebalance --target "
+                + topic
+                + GivenOptions.of(spec, GivenOptions.CONNECTION::contains));
   }
 }

@@ -1,10 +1,12 @@
 package io.evenkeel.cli;
 
 import io.evenkeel.cli.source.BadInputException;
-import io.evenkeel.key.internals.Deserializers;
 import io.evenkeel.plan.Plan;
-import io.evenkeel.topic.PlanTopic;
 import io.evenkeel.topic.PlanVersion;
+import io.evenkeel.topic.internals.PlanLog;
+import io.evenkeel.topic.internals.PlanStore;
+import io.evenkeel.topic.internals.Provenance;
+import io.evenkeel.topic.internals.RecordKey;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -39,34 +41,33 @@ final class ApplyCommand extends Subcommand implements Runnable {
     String target = this.target.name;
     Optional<Plan> given = Optional.ofNullable(file).map(UserFiles::readPlan);
     int partitions = traffic.cluster.requireTopic(target);
-    try (PlanTopic plans = traffic.cluster.openPlans()) {
+    try (PlanStore store = traffic.cluster.openPlans()) {
+      Optional<PlanVersion> active = store.active(target);
       Plan plan =
           given
-              .or(() -> plans.proposal(target))
+              .or(() -> store.version(target, RecordKey.PROPOSAL).map(PlanVersion::plan))
               .orElseThrow(
                   () ->
                       new BadInputException(
                           "There is no proposal for %s. Give --plan FILE, or run evenkeel sample."
                               .formatted(target)));
       plan.requireFits(target, partitions);
-      Optional<PlanVersion> active = plans.active(target);
       if (active.flatMap(PlanVersion::problem).isEmpty()) {
-        Plan before = active.map(PlanVersion::plan).orElseGet(() -> Plan.kafkaDefault(partitions));
-        new PlanChange(target, before, plan).print(traffic, console);
+        Provenance madeFor =
+            store
+                .read()
+                .filter(plans -> given.isEmpty())
+                .flatMap(plans -> plans.log().winner(target, RecordKey.PROPOSAL))
+                .map(PlanLog.Entry::provenance)
+                .orElse(Provenance.NONE);
+        new PlanChange(target, active.map(PlanVersion::plan).orElse(null), plan, madeFor)
+            .print(traffic, console);
       }
-      PlanVersion applied = apply(plan, plans);
+      PlanVersion applied = traffic.publish(store, target, active, plan, consent.moves());
       boolean already = active.isPresent() && active.get().version() == applied.version();
       console.say(
           "Version %d of %s is %s active."
               .formatted(applied.version(), target, already ? "already" : "now"));
-    }
-  }
-
-  /** A first plan for a compacted topic is checked against its records, so they must be decoded. */
-  private PlanVersion apply(Plan plan, PlanTopic plans) {
-    try (Deserializers deserializers =
-        new Deserializers(traffic.keys.over(traffic.cluster.config(), plan.keySpec()))) {
-      return plans.apply(target.name, plan, consent.moves(), deserializers.decoding());
     }
   }
 }

@@ -3,18 +3,17 @@ package io.evenkeel.cli;
 import io.evenkeel.cli.audit.Audit;
 import io.evenkeel.cli.audit.AuditReport;
 import io.evenkeel.cli.audit.AuditScan;
-import io.evenkeel.cli.audit.CandidateRules;
 import io.evenkeel.internals.TopicScan;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.key.internals.Deserializers;
-import io.evenkeel.plan.Plan;
-import io.evenkeel.topic.PlanTopic;
 import io.evenkeel.topic.PlanVersion;
-import java.util.NavigableMap;
-import java.util.TreeMap;
+import io.evenkeel.topic.internals.writers.CandidateRules;
+import io.evenkeel.topic.internals.writers.CandidateRules.NamedPlan;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.kafka.common.IsolationLevel;
-import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -24,21 +23,27 @@ import picocli.CommandLine.Option;
 @Command(
     name = "audit",
     header = "Say which rule wrote a topic, and whether two can be joined.",
-    customSynopsis = "evenkeel audit --topic T [--with T2] [--json]",
+    customSynopsis = "evenkeel audit --topic T [--with T2] [--plan FILE] [--json]",
     description =
-        "Tries the hashes of Kafka's Java client, librdkafka, Sarama, Spring Cloud Stream and"
-            + " Spark, also over earlier partition counts, and the topic's plans. Exits 1 unless"
-            + " one rule placed every record. Joins no group and commits nothing.",
+        "Tries the hashes of Kafka's Java client, Streams, librdkafka, Sarama, KafkaJS, Spring Cloud Stream and Spark, also over fewer partitions, and the topic's plans. Exits 1 on a mismatch, or if a join cannot be shown to work. Joins no group and commits nothing.",
     footer = {
       "  evenkeel audit --topic orders --bootstrap-server broker:9092",
       "  evenkeel audit --topic orders --with customers --since 1d \\",
       "      --bootstrap-server broker:9092"
     })
 final class AuditCommand extends Subcommand implements Callable<Integer> {
+  private static final int VERSIONS_TRIED = 9;
+
   @Mixin final Mixins.Topic topic = new Mixins.Topic();
 
   @Option(names = "--with", paramLabel = "TOPIC", description = "A topic to be joined with it.")
   @Nullable String with;
+
+  @Option(
+      names = "--plan",
+      paramLabel = "FILE",
+      description = "The plan file that the writers should follow, in place of the active plan.")
+  @Nullable Path planFile;
 
   @Mixin final Mixins.Output output = new Mixins.Output();
 
@@ -68,9 +73,9 @@ final class AuditCommand extends Subcommand implements Callable<Integer> {
   }
 
   private Audit audit(String name, int partitions) {
-    NavigableMap<Integer, Plan> plans = plansOf(name);
+    List<NamedPlan> plans = plansOf(name);
     KeySpec toDecode =
-        keys.spec != null || plans.isEmpty() ? keys.spec : plans.lastEntry().getValue().keySpec();
+        keys.spec != null || plans.isEmpty() ? keys.spec : plans.get(0).plan().keySpec();
     KeySpec hashed = keys.forTopic(cluster.config(), keys.spec);
     try (Deserializers deserializers = new Deserializers(keys.over(cluster.config(), toDecode))) {
       CandidateRules candidates =
@@ -89,20 +94,28 @@ final class AuditCommand extends Subcommand implements Callable<Integer> {
     }
   }
 
-  /** Someone who may read a topic but not the plans can still audit the rest. */
-  private NavigableMap<Integer, Plan> plansOf(String name) {
-    NavigableMap<Integer, Plan> plans = new TreeMap<>();
-    try (PlanTopic planTopic = cluster.openPlans()) {
-      for (PlanVersion version : planTopic.versions(name)) {
-        if (version.problem().isEmpty()) {
-          plans.put(version.version(), version.plan());
-        } else {
-          console.note(
-              "Left out version %d: %s".formatted(version.version(), version.problem().get()));
-        }
+  /** The plan to follow, and then earlier ones. */
+  private List<NamedPlan> plansOf(String name) {
+    List<NamedPlan> plans = new ArrayList<>();
+    if (planFile != null) {
+      plans.add(
+          new NamedPlan("plan-file", "the plan in " + planFile, UserFiles.readPlan(planFile)));
+    }
+    List<PlanVersion> versions =
+        cluster.newestVersions(name, VERSIONS_TRIED, console::note).orElse(List.of());
+    for (int i = versions.size() - 1; i >= 0; i--) {
+      PlanVersion version = versions.get(i);
+      if (version.problem().isEmpty()) {
+        String which = i == versions.size() - 1 ? "the active plan" : "an earlier plan";
+        plans.add(
+            new NamedPlan(
+                "plan-v" + version.version(),
+                which + ", version " + version.version(),
+                version.plan()));
+      } else {
+        console.note(
+            "Left out version %d: %s".formatted(version.version(), version.problem().get()));
       }
-    } catch (KafkaException e) {
-      console.note("Plans are left out of the audit. " + e.getMessage());
     }
     return plans;
   }

@@ -8,13 +8,18 @@ import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.internals.ClientSettings;
 import io.evenkeel.internals.TopicInspector;
 import io.evenkeel.topic.PlanTopic;
+import io.evenkeel.topic.PlanVersion;
+import io.evenkeel.topic.internals.PlanStore;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InvalidTopicException;
@@ -110,8 +115,18 @@ final class ClusterOptions {
     return config().getOrDefault(PlanTopic.TOPIC_CONFIG, PlanTopic.DEFAULT_TOPIC).toString();
   }
 
-  PlanTopic openPlans() {
-    return PlanTopic.open(config(), planTopic());
+  PlanStore openPlans() {
+    return new PlanStore(settings(), planTopic());
+  }
+
+  /** Lowest first; empty, with a note, for someone who may read a topic but not its plans. */
+  Optional<List<PlanVersion>> newestVersions(String topic, int count, Consumer<String> notes) {
+    try (PlanStore store = openPlans()) {
+      return Optional.of(store.read().map(plans -> plans.versions(topic, count)).orElse(List.of()));
+    } catch (KafkaException e) {
+      notes.accept("Plans are left out. " + e.getMessage());
+      return Optional.empty();
+    }
   }
 
   /** Read once, since it may be a pipe that holds secrets. */

@@ -29,6 +29,7 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       DemoCommand.class,
       AnalyzeCommand.class,
+      RebalanceCommand.class,
       PlanCommand.class,
       SampleCommand.class,
       ApplyCommand.class,

@@ -14,12 +14,13 @@ import io.evenkeel.examples.WordCount;
 import io.evenkeel.internals.TopicInspector;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
@@ -168,7 +169,7 @@ final class ExampleCommand extends Subcommand implements Runnable {
     String late = output + "-late";
     if (cluster.partitionsOf(late) == 0) {
       try (TopicInspector topics = TopicInspector.open(cluster.settings())) {
-        topics.create(late, Map.of());
+        topics.create(new NewTopic(late, Optional.of(1), Optional.empty()));
       }
     }
     return late;

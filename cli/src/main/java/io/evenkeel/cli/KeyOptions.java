@@ -44,6 +44,12 @@ final class KeyOptions {
 
   /** Client settings with these options laid over them, for reading keys by this spec. */
   Map<String, Object> over(Map<String, Object> clientConfig, @Nullable KeySpec toRead) {
+    return over(clientConfig, toRead, null);
+  }
+
+  /** As above, with a sub-key to read as well. */
+  Map<String, Object> over(
+      Map<String, Object> clientConfig, @Nullable KeySpec toRead, @Nullable KeySpec subKey) {
     Map<String, Object> config = new HashMap<>(clientConfig);
     if (keyDeserializer != null) {
       config.put(Deserializers.KEY_CONFIG, keyDeserializer);
@@ -57,6 +63,9 @@ final class KeyOptions {
           && !config.containsKey(Deserializers.VALUE_CONFIG)) {
         boolean ofValue = toRead != null && toRead.readsValue();
         config.put(ofValue ? Deserializers.VALUE_CONFIG : Deserializers.KEY_CONFIG, "avro");
+        if (subKey != null && subKey.readsValue()) {
+          config.put(Deserializers.VALUE_CONFIG, "avro");
+        }
       }
     }
     config.replace(Deserializers.KEY_CONFIG, "avro", AvroDeserializer.class.getName());

@@ -3,6 +3,7 @@ package io.evenkeel.cli;
 import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.cli.source.KeySource;
 import io.evenkeel.cli.source.Span;
+import io.evenkeel.cli.terminal.Shell;
 import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Plan;
@@ -11,11 +12,14 @@ import io.evenkeel.sample.Strategy;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 @Command(
     name = "plan",
@@ -32,6 +36,24 @@ import picocli.CommandLine.Option;
       "      --bootstrap-server broker:9092"
     })
 final class PlanCommand extends Subcommand implements Runnable {
+  private static final Set<String> HOW_TO_PLAN =
+      Set.of(
+          "--partitions",
+          "--out",
+          "--from",
+          "--by",
+          "--hot-keys",
+          "--hash",
+          "--weigh",
+          "--pin",
+          "--isolate",
+          "--spread",
+          "--sub-key",
+          "--group-by",
+          "--key");
+
+  @Spec @Nullable CommandSpec spec;
+
   @Option(
       names = "--partitions",
       paramLabel = "N",
@@ -94,6 +116,14 @@ final class PlanCommand extends Subcommand implements Runnable {
     }
     List<String> report = new ArrayList<>(List.of(PlanText.describe(plan)));
     report.addAll(PlanText.outlook(previous, plan, keys, how.weight));
+    if (!UserFiles.isStandard(out) && (from.file == null || !UserFiles.isStandard(from.file))) {
+      String traffic = GivenOptions.of(spec, name -> !HOW_TO_PLAN.contains(name));
+      report.add(
+          Text.safe(
+              "To preview it on this traffic: evenkeel apply --target TOPIC "
+                  + Shell.option("--plan", out.toString())
+                  + traffic));
+    }
     write(plan, report);
   }
 

@@ -4,21 +4,25 @@ import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.cli.terminal.Table;
 import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.internals.TopicInspector;
-import io.evenkeel.plan.Plan;
-import io.evenkeel.topic.PlanTopic;
 import io.evenkeel.topic.PlanVersion;
-import java.time.temporal.ChronoUnit;
+import io.evenkeel.topic.internals.PlanStore;
+import io.evenkeel.topic.internals.Provenance;
+import io.evenkeel.topic.internals.RecordKey;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "plans",
-    header = "List, show, compare and roll back published plans.",
+    header = "List, show, compare, roll back and prune published plans.",
     synopsisSubcommandLabel = "ACTION",
     description = "Each action has a --help with examples.",
     footer = "  evenkeel plans list --bootstrap-server broker:9092")
@@ -29,35 +33,46 @@ final class PlansCommand extends Subcommand {
   @Command(
       name = "list",
       header = "List every name's active plan, or one name's versions.",
-      customSynopsis = "evenkeel plans list [NAME]",
+      customSynopsis = "evenkeel plans list [NAME] [--last N]",
+      description = "Equal plans have equal ids.",
       footer = "  evenkeel plans list orders --bootstrap-server broker:9092")
   void list(
       @Parameters(arity = "0..1", paramLabel = "NAME", description = NAME_HELP)
           @Nullable String name,
+      @Option(
+              names = "--last",
+              paramLabel = "N",
+              defaultValue = "20",
+              description =
+                  "How many of a name's newest versions to list. Default: ${DEFAULT-VALUE}.")
+          int last,
       @Mixin OnCluster on) {
+    requirePositive("--last", last);
     if (on.cluster.partitionsOf(on.cluster.planTopic()) == 0 && name == null) {
       console.note(
           "There are no plans: topic %s does not exist yet.".formatted(on.cluster.planTopic()));
       return;
     }
-    Table table = new Table("lllll").row("name", "version", "", "published", "plan");
-    try (PlanTopic plans = on.cluster.openPlans()) {
-      for (String each : name == null ? plans.names() : List.of(name)) {
-        PlanHistory history = PlanHistory.read(plans, each);
-        for (PlanVersion version : name == null ? history.newest(1) : history.versions()) {
-          table.row(
-              Text.safe(each),
-              Integer.toString(version.version()),
-              version.equals(history.active()) ? "active" : "",
-              version.publishedAt().truncatedTo(ChronoUnit.SECONDS).toString(),
-              version.problem().map(Text::safe).orElseGet(() -> PlanText.describe(version.plan())));
-        }
-        history
-            .pendingProposal()
+    Table table =
+        new Table("lllllll")
+            .row("name", "version", "", "published", "id", "plan", name == null ? "" : "change");
+    try (PlanStore store = on.cluster.openPlans()) {
+      if (name == null) {
+        store
+            .read()
             .ifPresent(
-                plan ->
-                    table.row(
-                        Text.safe(each), PlanHistory.PROPOSAL, "", "", PlanText.describe(plan)));
+                plans ->
+                    plans
+                        .names()
+                        .forEach(each -> addRows(table, new PlanHistory(each, plans), 1, false)));
+      } else {
+        PlanHistory history = PlanHistory.read(store, name);
+        addRows(table, history, last, true);
+        if (history.count() > last) {
+          console.note(
+              "%s left out; --last lists more, and 'evenkeel plans prune' deletes them."
+                  .formatted(Text.count(history.count() - last, "older version")));
+        }
       }
     }
     console.print(table.lines());
@@ -73,7 +88,9 @@ final class PlansCommand extends Subcommand {
       @Parameters(arity = "0..1", paramLabel = "VERSION", description = VERSION_HELP)
           @Nullable String version,
       @Mixin OnCluster on) {
-    console.out().print(history(on.cluster, name).plan(version).toJson());
+    try (PlanStore store = open(on.cluster)) {
+      console.out().print(PlanHistory.read(store, name).version(version).plan().toJson());
+    }
   }
 
   @Command(
@@ -94,27 +111,31 @@ final class PlansCommand extends Subcommand {
               description = "Likewise. Default: the active one.")
           @Nullable String to,
       @Mixin SourceOptions traffic) {
-    PlanHistory history = history(traffic.cluster, name);
-    List<Plan> plans = new ArrayList<>();
-    if (from != null) {
-      plans.addAll(List.of(history.plan(from), history.plan(to)));
-    } else {
-      history
-          .newest(history.pendingProposal().isPresent() ? 1 : 2)
-          .forEach(version -> plans.add(version.plan()));
-      history.pendingProposal().ifPresent(plans::add);
+    try (PlanStore store = open(traffic.cluster)) {
+      PlanHistory history = PlanHistory.read(store, name);
+      List<PlanVersion> versions = new ArrayList<>();
+      if (from != null) {
+        versions.addAll(List.of(history.version(from), history.version(to)));
+      } else {
+        versions.addAll(history.newest(history.pendingProposal().isPresent() ? 1 : 2));
+        history.pendingProposal().ifPresent(versions::add);
+      }
+      PlanVersion after = versions.isEmpty() ? history.active() : versions.get(versions.size() - 1);
+      new PlanChange(
+              name,
+              versions.size() > 1 ? versions.get(0).plan() : null,
+              after.plan(),
+              history.provenance(after))
+          .print(traffic, console);
     }
-    if (plans.size() == 1) {
-      plans.add(0, Plan.kafkaDefault(traffic.cluster.requireTopic(name)));
-    }
-    new PlanChange(name, plans.get(0), plans.get(1)).print(traffic, console);
   }
 
   @Command(
       name = "rollback",
       header = "Publish an old version anew.",
       customSynopsis = "evenkeel plans rollback NAME [VERSION] [--allow-moves]",
-      description = PlanChange.HELP,
+      description =
+          "What would move is measured on --topic or --file, or else on the target's recent records.",
       footer = "  evenkeel plans rollback orders 3 --allow-moves --bootstrap-server broker:9092")
   void rollback(
       @Parameters(paramLabel = "NAME", description = NAME_HELP) String name,
@@ -125,30 +146,93 @@ final class PlansCommand extends Subcommand {
           @Nullable String version,
       @Mixin Mixins.Consent consent,
       @Mixin SourceOptions traffic) {
-    PlanHistory history = history(traffic.cluster, name);
-    PlanVersion active = history.active();
-    PlanVersion old = version == null ? history.newest(2).get(0) : history.version(version);
-    if (old.equals(active)) {
-      throw new BadInputException(
-          "Version %d of %s is the active one; there is nothing to roll back."
-              .formatted(old.version(), name));
-    }
-    if (active.problem().isEmpty()) {
-      new PlanChange(name, active.plan(), old.plan()).print(traffic, console);
-    }
-    try (PlanTopic plans = traffic.cluster.openPlans()) {
-      PlanVersion now = plans.rollback(name, old.version(), consent.moves());
+    try (PlanStore store = open(traffic.cluster)) {
+      PlanHistory history = PlanHistory.read(store, name);
+      PlanVersion active = history.active();
+      PlanVersion old = version == null ? history.newest(2).get(0) : history.version(version);
+      if (old.version() == RecordKey.PROPOSAL) {
+        throw new BadInputException("A proposal is no version; 'evenkeel apply' activates it.");
+      } else if (old.equals(active)) {
+        throw new BadInputException(
+            "Version %d of %s is the active one; there is nothing to roll back."
+                .formatted(old.version(), name));
+      }
+      if (active.problem().isEmpty()) {
+        new PlanChange(name, active.plan(), old.plan(), Provenance.NONE).print(traffic, console);
+      }
+      PlanVersion now =
+          traffic.publish(store, name, Optional.of(active), old.plan(), consent.moves());
       console.say(
           "Version %d of %s is active, with the plan of version %d."
               .formatted(now.version(), name, old.version()));
     }
   }
 
-  private static PlanHistory history(ClusterOptions cluster, String name) {
-    cluster.ask(TopicInspector::clusterId);
-    try (PlanTopic plans = cluster.openPlans()) {
-      return PlanHistory.read(plans, name);
+  @Command(
+      name = "prune",
+      header = "Delete old versions, of one name or of all.",
+      customSynopsis = "evenkeel plans prune [NAME] [--keep N]",
+      description =
+          "The active version, the proposal and pinned copies always stay, so no key moves.",
+      footer = "  evenkeel plans prune orders --keep 5 --bootstrap-server broker:9092")
+  void prune(
+      @Parameters(arity = "0..1", paramLabel = "NAME", description = NAME_HELP)
+          @Nullable String name,
+      @Option(
+              names = "--keep",
+              paramLabel = "N",
+              defaultValue = "" + PlanStore.VERSIONS_KEPT,
+              description = "How many of the newest versions stay. Default: ${DEFAULT-VALUE}.")
+          int keep,
+      @Mixin OnCluster on) {
+    requirePositive("--keep", keep);
+    try (PlanStore store = open(on.cluster)) {
+      Predicate<String> names =
+          name == null ? any -> true : PlanHistory.read(store, name).name()::equals;
+      Map<String, Integer> pruned = store.prune(names, keep, false);
+      console.say(
+          "Deleted %s of %s."
+              .formatted(
+                  Text.count(pruned.values().stream().mapToLong(n -> n).sum(), "version"),
+                  name == null ? Text.count(pruned.size(), "name") : name));
     }
+  }
+
+  private static void addRows(Table table, PlanHistory history, int last, boolean showsChanges) {
+    List<PlanVersion> versions =
+        new ArrayList<>(history.newest(showsChanges && last < Integer.MAX_VALUE ? last + 1 : last));
+    int active = versions.size() - 1;
+    int first = Math.max(0, versions.size() - last);
+    history.pendingProposal().ifPresent(versions::add);
+    for (int i = first; i < versions.size(); i++) {
+      PlanVersion version = versions.get(i);
+      boolean comparable =
+          showsChanges
+              && i > 0
+              && version.problem().isEmpty()
+              && versions.get(i - 1).problem().isEmpty();
+      table.row(
+          Text.safe(history.name()),
+          i > active ? PlanHistory.PROPOSAL : Integer.toString(version.version()),
+          i == active ? "active" : "",
+          Text.time(version.publishedAt()),
+          history.id(version),
+          version.problem().map(Text::safe).orElseGet(() -> PlanText.describe(version.plan())),
+          comparable
+              ? String.join("; ", PlanText.changes(versions.get(i - 1).plan(), version.plan(), 2))
+              : "");
+    }
+  }
+
+  private static void requirePositive(String option, int value) {
+    if (value < 1) {
+      throw new BadInputException(option + " must be 1 or more, not " + value + ".");
+    }
+  }
+
+  private static PlanStore open(ClusterOptions cluster) {
+    cluster.ask(TopicInspector::clusterId);
+    return cluster.openPlans();
   }
 
   /** A method's parameter cannot be a group of options, but it can be a mixin that holds one. */

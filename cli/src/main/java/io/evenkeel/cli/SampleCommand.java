@@ -12,7 +12,9 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 @Command(
     name = "sample",
@@ -28,6 +30,8 @@ import picocli.CommandLine.Option;
       "      --follow --allow-moves --bootstrap-server broker:9092"
     })
 final class SampleCommand extends Subcommand implements Runnable {
+  @Spec @Nullable CommandSpec spec;
+
   @Mixin final Mixins.Topic topic = new Mixins.Topic();
 
   @Mixin final Mixins.Target target = new Mixins.Target();
@@ -54,13 +58,13 @@ final class SampleCommand extends Subcommand implements Runnable {
   @Option(
       names = "--interval",
       paramLabel = "DURATION",
-      description = "With --follow, how often to look. Default: 5s.")
+      description = "With --follow, how often to look. Default: 2s.")
   @Nullable Duration interval;
 
   @Option(
       names = "--cool-down",
       paramLabel = "DURATION",
-      description = "With --follow, the least time between plans. Default: 15s.")
+      description = "With --follow, the least time between plans. Default: 5s.")
   @Nullable Duration coolDown;
 
   @ArgGroup(validate = false, heading = StrategyOptions.HEADING)
@@ -87,7 +91,8 @@ final class SampleCommand extends Subcommand implements Runnable {
             null);
     StrategyOptions.noteByteOrder(strategy, console);
     try (Deserializers deserializers =
-            new Deserializers(keys.over(cluster.config(), strategy.keySpec()));
+            new Deserializers(
+                keys.over(cluster.config(), strategy.keySpec(), strategy.subKey().orElse(null)));
         ProgressBar progress = console.progressBar()) {
       Sampler sampler =
           timed(Sampler.of(how.withKeysByHand(strategy, strategy.keySpec())))
@@ -137,7 +142,8 @@ final class SampleCommand extends Subcommand implements Runnable {
               sampled.previous().orElse(null), sampled.plan(), sampled.summary(), how.weight));
       if (sampled.version().isEmpty()) {
         console.note(
-            "To activate it: evenkeel apply --target %s --allow-moves".formatted(target.name));
+            "To activate it: evenkeel apply --target %s --allow-moves%s"
+                .formatted(target.name, GivenOptions.of(spec, GivenOptions.CONNECTION::contains)));
       }
     }
 

@@ -7,9 +7,19 @@ import io.evenkeel.cli.source.KeySource;
 import io.evenkeel.cli.source.Span;
 import io.evenkeel.cli.source.TopicSource;
 import io.evenkeel.key.KeySpec;
+import io.evenkeel.key.internals.Deserializers;
+import io.evenkeel.plan.Plan;
 import io.evenkeel.sample.KeySummary;
+import io.evenkeel.sample.Strategy;
 import io.evenkeel.sample.Weight;
+import io.evenkeel.topic.Moves;
+import io.evenkeel.topic.PlanVersion;
+import io.evenkeel.topic.internals.PlanPublisher;
+import io.evenkeel.topic.internals.PlanStore;
+import io.evenkeel.topic.internals.Provenance;
 import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
@@ -51,7 +61,11 @@ final class SourceOptions {
    */
   KeySource open(@Nullable KeySpec key, @Nullable Weight weight, Console console) {
     if (topic.name != null && file == null) {
-      return openTopic(topic.name, span.span(), key);
+      if (csv.isGiven()) {
+        throw new BadInputException(
+            "Options for CSV columns and formats need --file, not --topic.");
+      }
+      return openTopic(topic.name, span.span(), key, null);
     }
     if (file != null && topic.name == null) {
       return openFile(file, key, weight, console);
@@ -59,13 +73,36 @@ final class SourceOptions {
     throw new BadInputException("Name one source: either --topic TOPIC or --file CSV.");
   }
 
-  /** Opens the source if one is named, and otherwise the newest records of this topic. */
-  KeySource openOrNewest(String target, long records, KeySpec key, Console console) {
-    if (isGiven()) {
-      return open(key, null, console);
+  /** Opens the source if one is named, and otherwise a topic, by default this part of it. */
+  KeySource openOr(String name, Span usual, Strategy strategy, Console console) {
+    return isGiven()
+        ? open(strategy.keySpec(), null, console)
+        : openTopic(
+            name,
+            span.span().equals(Span.ALL) ? usual : span.span(),
+            strategy.keySpec(),
+            strategy.subKey().orElse(null));
+  }
+
+  /** A topic, read as a plan reads it; given none, by its record keys. */
+  TopicSource openTopic(String name, Span part, @Nullable Plan plan) {
+    return plan == null
+        ? openTopic(name, part, KeySpec.SERIALIZED_KEY, null)
+        : openTopic(name, part, plan.keySpec(), plan.subKey());
+  }
+
+  /** Replaces this version, and no later one. */
+  PlanVersion publish(
+      PlanStore store, String target, Optional<PlanVersion> active, Plan plan, Moves moves) {
+    return withPublisher(store, target, plan, publisher -> publisher.replace(active, plan, moves));
+  }
+
+  /** A plan is tried on the target's records, so they must be decoded. */
+  <T> T withPublisher(PlanStore store, String target, Plan plan, Function<PlanPublisher, T> use) {
+    try (Deserializers deserializers =
+        new Deserializers(keys.over(cluster.config(), plan.keySpec(), plan.subKey()))) {
+      return use.apply(new PlanPublisher(store, target, deserializers.decoding(), Provenance.NONE));
     }
-    return openTopic(
-        target, span.span().equals(Span.ALL) ? new Span(null, null, records) : span.span(), key);
   }
 
   /** Reads to the end, showing progress, and then passes on the source's notes. */
@@ -79,16 +116,14 @@ final class SourceOptions {
     return sample;
   }
 
-  private KeySource openTopic(String name, Span part, @Nullable KeySpec key) {
-    if (csv.isGiven()) {
-      throw new BadInputException("Options for CSV columns and formats need --file, not --topic.");
-    }
+  private TopicSource openTopic(
+      String name, Span part, @Nullable KeySpec key, @Nullable KeySpec subKey) {
     return new TopicSource(
         name,
         cluster.requireTopic(name),
         part,
         keys.forTopic(cluster.config(), key),
-        keys.over(cluster.config(), key));
+        keys.over(cluster.config(), key, subKey));
   }
 
   private KeySource openFile(

@@ -8,6 +8,9 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Files that the user names, with failures in the user's terms. */
@@ -59,11 +62,40 @@ final class UserFiles {
     }
   }
 
+  /**
+   * Replaces a file all at once, so that a failure leaves the old one. A pipe or device is written
+   * to.
+   */
   static void write(Path path, String content) {
     try {
-      Files.writeString(path, content);
+      if (Files.exists(path) && !Files.isRegularFile(path)) {
+        Files.writeString(path, content);
+      } else {
+        replace(Files.exists(path) ? path.toRealPath() : path.toAbsolutePath(), content);
+      }
     } catch (IOException e) {
       throw new IllegalStateException("Cannot write " + path + ": " + reason(e) + ".", e);
+    }
+  }
+
+  private static void replace(Path file, String content) throws IOException {
+    Path draft = file.resolveSibling(".evenkeel-" + UUID.randomUUID());
+    try {
+      if (Files.exists(file)) {
+        if (!Files.isWritable(file)) {
+          throw new AccessDeniedException(file.toString());
+        }
+        Files.copy(file, draft, StandardCopyOption.COPY_ATTRIBUTES);
+      }
+      Files.writeString(
+          draft,
+          content,
+          StandardOpenOption.CREATE,
+          StandardOpenOption.TRUNCATE_EXISTING,
+          StandardOpenOption.SYNC);
+      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(draft);
     }
   }
 

@@ -41,7 +41,7 @@ class AnalyzeTest {
     assertThat(600L * 1980).isBetween(whale.get("atLeast").asLong(), whale.get("atMost").asLong());
     assertThat(analysis.at("/verdict/message").asText())
         .startsWith("The key “whale” has 50.0% of the bytes");
-    assertThat(analysis.at("/verdict/next").asText()).contains("--hot-keys spread --weigh bytes");
+    assertThat(analysis.at("/verdict/next").asText()).contains("--spread whale --weigh bytes");
     assertThat(CommandResult.onBroker("analyze --max-skew 1.5 --topic " + topic).expect(1).err())
         .contains("above --max-skew 1.5");
     CommandResult.onBroker("analyze --max-skew 1.5 --weigh records --topic " + topic).expect(0);

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.ToIntFunction;
 import java.util.zip.CRC32;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.utils.Utils;
@@ -48,7 +49,7 @@ class AuditTest {
     Traffic topic = Traffic.create(15);
     topic.send(2, i -> topic.record(i == 0 ? null : 9, utf8("TT0124")));
     assertThat(CommandResult.onBroker("audit --topic " + topic).expect(1).out())
-        .contains("TT0124  9 (crc32), 10 (murmur2)", "fit by chance", "murmur2_random");
+        .contains("TT0124  9 (crc32), 10 (murmur2)", "Cannot tell", "too few keys");
   }
 
   @Test
@@ -85,7 +86,7 @@ class AuditTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"6, 12", "1, 4", "5, 7"})
+  @CsvSource({"6, 12", "5, 7"})
   void recognisesAnEarlierPartitionCount(int before, int after) {
     Traffic topic = Traffic.create(before).sendKeys(3000, i -> "key-" + i % 500);
     Traffic.topics().grow(topic.topic(), after);
@@ -149,6 +150,119 @@ class AuditTest {
     assertThat(join(orders, python, 1)).containsExactly("rules-differ", "keys-apart");
     assertThat(join(orders, longs, 1)).containsExactly("encodings-differ");
     assertThat(join(orders, Traffic.create(4), 1)).containsExactly("partition-counts-differ");
+  }
+
+  @Test
+  void aJoinNeedsAKeyInBothTopics() {
+    Traffic ids = Traffic.create(6).sendKeys(200, i -> "" + i);
+
+    assertThat(join(ids, Traffic.create(6).sendKeys(200, i -> "{\"id\":" + i + "}"), 1))
+        .containsExactly("encodings-differ");
+    assertThat(
+            CommandResult.onBroker(
+                    "audit --topic "
+                        + ids
+                        + " --with "
+                        + Traffic.create(6).sendKeys(200, i -> "id-" + i))
+                .expect(1)
+                .out())
+        .contains("Cannot tell whether", "No key that was followed is in both");
+  }
+
+  @Test
+  void readsNoGrowthIntoAWriterThatItDoesNotKnow() {
+    List<ToIntFunction<String>> writers =
+        List.of(
+            key -> (int) (Integer.toUnsignedLong(key.hashCode()) % 12),
+            key -> Math.floorMod(Utils.murmur2(utf8(key)), 12),
+            key -> key.compareTo("5") < 0 ? 0 : Utils.toPositive(Utils.murmur2(utf8(key))) % 12);
+    List<String> keys =
+        new Random(1).longs(3000, 0, Long.MAX_VALUE).mapToObj(Long::toString).sorted().toList();
+    for (ToIntFunction<String> writer : writers) {
+      Traffic topic = Traffic.create(12);
+      topic.send(3000, i -> topic.record(writer.applyAsInt(keys.get(i)), utf8(keys.get(i))));
+
+      JsonNode audit = audit(topic).expect(1).json();
+
+      assertThat(causes(audit)).containsExactly("unknown-writer");
+      assertThat(audit.get("writers")).isEmpty();
+    }
+  }
+
+  @Test
+  void aHashOverFewerPartitionsIsNoProofOfGrowth() {
+    Traffic topic = Traffic.create(12);
+    topic.send(3000, i -> topic.record(crc(utf8("key-" + i), 5), utf8("key-" + i)));
+
+    assertThat(causes(audit(topic).expect(1).json())).containsExactly("fewer-partitions");
+  }
+
+  @Test
+  void librdkafkaMayDealEmptyKeys() {
+    Traffic topic = Traffic.create(6);
+    topic.send(
+        1000,
+        i ->
+            i % 5 == 0
+                ? topic.record(i % 6, new byte[0])
+                : topic.record(crc(utf8("key-" + i), 6), utf8("key-" + i)));
+
+    assertThat(CommandResult.onBroker("audit --topic " + topic).expect(0).out())
+        .contains("100.0%  crc32", "--hash crc32")
+        .doesNotContain("several partitions");
+  }
+
+  @Test
+  void streamsPlacesAWindowByItsInnerKey() {
+    Traffic topic = Traffic.create(6);
+    topic.send(
+        1000,
+        i -> {
+          byte[] inner = utf8("key-" + i % 100);
+          return topic.record(
+              Utils.toPositive(Utils.murmur2(inner)) % 6,
+              ByteBuffer.allocate(inner.length + 8)
+                  .put(inner)
+                  .putLong(60_000L * (i / 100))
+                  .array());
+        });
+
+    assertThat(audit(topic).expect(0).json().at("/writers/0/rule").asText())
+        .isEqualTo("streams-window");
+  }
+
+  @Test
+  void takesAPlanFile(@TempDir Path folder) {
+    Path plan = folder.resolve("plan.json");
+    CommandResult.of("plan --partitions 6 --isolate key-1 --out", plan).expect(0);
+    Traffic topic = Traffic.create(6);
+    topic.send(
+        Map.of(
+            "partitioner.class",
+            "io.evenkeel.producer.PlanPartitioner",
+            "evenkeel.plan.file",
+            plan.toString()),
+        500,
+        i -> topic.record("key-" + i));
+
+    assertThat(
+            CommandResult.onBroker("audit --json --topic " + topic, "--plan", plan)
+                .expect(0)
+                .json()
+                .at("/writers/0/rule")
+                .asText())
+        .isEqualTo("plan-file");
+    audit(topic).expect(1);
+  }
+
+  @Test
+  void oneKeyNamesNoWriter() {
+    assertThat(
+            CommandResult.onBroker("audit --topic " + Traffic.create(6).sendKeys(500, i -> "only"))
+                .expect(0)
+                .out())
+        .contains("Cannot tell")
+        .doesNotContain("100.0%");
   }
 
   @Test

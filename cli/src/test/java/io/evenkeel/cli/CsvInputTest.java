@@ -10,8 +10,10 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
@@ -51,6 +53,26 @@ class CsvInputTest {
   @MethodSource("spellings")
   void readsAFileAsPeopleSaveIt(String name, String file) {
     assertThat(counts(CommandResult.withInput(file, ANALYZE + " --key city"))).isEqualTo(CITIES);
+  }
+
+  @Test
+  void refusesGzipCutAtAnyByteWithinAMember() throws IOException {
+    ByteArrayOutputStream zipped = new ByteArrayOutputStream();
+    List<Integer> ends = new ArrayList<>();
+    for (String part : List.of("k\n" + "a\n".repeat(200_000), "b\nc\n")) {
+      try (GZIPOutputStream member = new GZIPOutputStream(zipped)) {
+        member.write(part.getBytes(UTF_8));
+      }
+      ends.add(zipped.size());
+    }
+
+    for (int cut = ends.get(0) - 12; cut < ends.get(1); cut++) {
+      if (cut != ends.get(0)) {
+        CommandResult.withInput(
+                Arrays.copyOf(zipped.toByteArray(), cut), "plan --file - --partitions 2 --out -")
+            .refusal();
+      }
+    }
   }
 
   @Test

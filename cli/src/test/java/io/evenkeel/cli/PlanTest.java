@@ -193,7 +193,7 @@ class PlanTest {
         CommandResult.onBroker(sample + " --by hash --pin key-1=2 --pin key-2=2").expect(0);
     assertThat(proposed.out()).contains("Proposed for " + target, "Moves ");
     assertThat(CommandResult.onBroker("plans list " + target).out())
-        .containsPattern("proposal +kafka hash");
+        .containsPattern("proposal .* kafka hash.* pin key-1 on 2");
     assertThat(CommandResult.onBroker("plans diff " + target).expect(0).out())
         .contains("From range", "To   kafka hash");
     CommandResult.onBroker("apply --allow-moves --target " + target).expect(0);

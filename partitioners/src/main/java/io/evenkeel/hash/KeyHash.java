@@ -18,7 +18,13 @@ public enum KeyHash {
   /** PySpark's {@code rdd.partitionBy} on Python 3.11 and later; several columns are a tuple. */
   PYSPARK("pyspark"),
   /** As {@link #PYSPARK} on Python 3.10, which hashes text, bytes and dates otherwise. */
-  PYSPARK_3_10("pyspark-3.10");
+  PYSPARK_3_10("pyspark-3.10"),
+
+  /** librdkafka's default: the CRC-32 of the bytes that {@link #KAFKA} hashes. */
+  CRC32("crc32"),
+
+  /** Sarama's default: the absolute value of the 32-bit FNV-1a of those bytes. */
+  FNV1A("fnv1a");
 
   private final String label;
 

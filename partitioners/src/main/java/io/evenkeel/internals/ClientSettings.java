@@ -14,6 +14,7 @@ import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.ConfigDef;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The connection and security settings in a user's client or Streams configuration, for the clients
@@ -27,6 +28,8 @@ import org.apache.kafka.common.config.ConfigDef;
  */
 public final class ClientSettings {
   private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
+  private static final int ATTEMPTS = 5;
+  private static final long SHORTEST_REQUEST_MS = 1000;
   private static final AtomicLong CLIENTS = new AtomicLong();
 
   private static final List<String> CONNECTION_PREFIXES =
@@ -121,10 +124,45 @@ public final class ClientSettings {
         .orElse(DEFAULT_TIMEOUT);
   }
 
+  /**
+   * The same, for calls that may take this long in all. One request may then take a fifth of it, so
+   * that a frozen broker, which accepts a connection and never answers, leaves time for the others.
+   */
+  public ClientSettings within(Duration timeout) {
+    long limit = Math.max(SHORTEST_REQUEST_MS, timeout.toMillis() / ATTEMPTS);
+    Map<String, Object> copy = new HashMap<>(config);
+    for (String name :
+        List.of(
+            AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG,
+            AdminClientConfig.SOCKET_CONNECTION_SETUP_TIMEOUT_MS_CONFIG)) {
+      long given =
+          text(name)
+              .map(ms -> (Long) ConfigDef.parseType(name, ms, ConfigDef.Type.LONG))
+              .orElse(limit);
+      copy.put(name, String.valueOf(Math.min(given, limit)));
+    }
+    return new ClientSettings(copy);
+  }
+
+  /** Settings are equal if the clients that they give differ only in their ids. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof ClientSettings that && inherited().equals(that.inherited());
+  }
+
+  @Override
+  public int hashCode() {
+    return inherited().hashCode();
+  }
+
   /** Names no setting, since some are secrets. */
   @Override
   public String toString() {
     return "ClientSettings[" + config.get(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG) + "]";
+  }
+
+  private List<Object> inherited() {
+    return List.of(timeout(), connection(), STREAMS_PREFIXES.stream().map(this::under).toList());
   }
 
   private Map<String, Object> client(String kind) {

@@ -2,12 +2,15 @@ package io.evenkeel.internals;
 
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
@@ -44,6 +47,18 @@ public final class Failures {
     return failure instanceof InterruptException interrupt
         ? interrupt
         : new KafkaException(describe(failure, operation, topic), failure);
+  }
+
+  /** Kafka quotes the words around a fault in a JAAS line, and one of those may be a password. */
+  static KafkaException withoutSecrets(KafkaException failure) {
+    boolean ofJaas =
+        Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
+            .flatMap(cause -> Stream.of(cause.getStackTrace()))
+            .anyMatch(frame -> frame.getClassName().endsWith(".JaasConfig"));
+    return ofJaas
+        ? new ConfigException(
+            "sasl.jaas.config is malformed. It is not shown, as it may hold a password. Write it on one line, as: MODULE required username=\"NAME\" password=\"SECRET\";")
+        : failure;
   }
 
   private static String describe(Throwable failure, AclOperation operation, String topic) {

@@ -6,38 +6,55 @@ import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
 
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.CreatePartitionsOptions;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.DescribeClusterResult;
 import org.apache.kafka.clients.admin.DescribeConfigsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Asks a cluster about its topics. A failure is a {@link KafkaException} that names the missing
  * topic or ACL. Threads may share an instance.
  */
 public final class TopicInspector implements AutoCloseable {
-  private static final int REPLICAS = 3;
+  /** What a new topic would get. */
+  public record Defaults(int replicas, Map<String, String> settings) {
+    public int number(String setting, int absent) {
+      return Integer.parseInt(settings.getOrDefault(setting, String.valueOf(absent)));
+    }
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(TopicInspector.class);
+  private static final int TOPICS_CONSULTED = 20;
 
   private final Admin admin;
   private final int timeoutMs;
@@ -54,7 +71,11 @@ public final class TopicInspector implements AutoCloseable {
 
   /** An inspector whose requests each take at most this long. */
   public static TopicInspector open(ClientSettings settings, Duration timeout) {
-    return new TopicInspector(Admin.create(settings.admin()), timeout);
+    try {
+      return new TopicInspector(Admin.create(settings.within(timeout).admin()), timeout);
+    } catch (KafkaException e) {
+      throw Failures.withoutSecrets(e);
+    }
   }
 
   /** The number of partitions that the topic has now. */
@@ -96,19 +117,62 @@ public final class TopicInspector implements AutoCloseable {
     var request =
         admin.describeConfigs(List.of(resource), new DescribeConfigsOptions().timeoutMs(timeoutMs));
     var configs = Failures.await(request.all(), DESCRIBE_CONFIGS, topic);
-    Map<String, String> settings = new HashMap<>();
-    for (ConfigEntry entry : requireNonNull(configs.get(resource)).entries()) {
-      if (entry.value() != null) {
-        settings.put(entry.name(), entry.value());
-      }
-    }
-    return settings;
+    return toMap(requireNonNull(configs.get(resource)));
   }
 
-  /** Creates a topic of one partition, on three brokers or on as many as there are. */
-  public void create(String topic, Map<String, String> settings) {
-    int replicas = Math.min(REPLICAS, Failures.await(cluster().nodes(), CREATE, topic).size());
-    create(new NewTopic(topic, 1, (short) replicas).configs(settings));
+  /** Checks that a topic could be created, and creates nothing. */
+  public Defaults rehearse(NewTopic topic) {
+    String name = topic.name();
+    var request =
+        admin.createTopics(
+            List.of(topic), new CreateTopicsOptions().timeoutMs(timeoutMs).validateOnly(true));
+    Failures.await(request.all(), CREATE, name);
+    return new Defaults(
+        Failures.await(request.replicationFactor(name), DESCRIBE_CONFIGS, name),
+        toMap(Failures.await(request.config(name), DESCRIBE_CONFIGS, name)));
+  }
+
+  /**
+   * How many replicas the cluster means an internal topic to have, whichever brokers are up. Where
+   * the brokers' settings are hidden, that is judged by its size and by the topics that it has.
+   */
+  public int intendedReplicas() {
+    Collection<Node> up = Failures.await(cluster().nodes(), DESCRIBE, "*");
+    try {
+      ConfigResource broker =
+          new ConfigResource(ConfigResource.Type.BROKER, up.iterator().next().idString());
+      var request =
+          admin.describeConfigs(
+              List.of(broker), new DescribeConfigsOptions().timeoutMs(timeoutMs / 5));
+      String replicas =
+          toMap(requireNonNull(Failures.await(request.all(), DESCRIBE_CONFIGS, "*").get(broker)))
+              .get("offsets.topic.replication.factor");
+      if (replicas != null) {
+        return Math.max(up.size(), Integer.parseInt(replicas));
+      }
+    } catch (InterruptException e) {
+      throw e;
+    } catch (KafkaException hidden) {
+      LOG.debug("The brokers' settings cannot be read.", hidden);
+    }
+    var names =
+        admin.listTopics(new ListTopicsOptions().listInternal(true).timeoutMs(timeoutMs)).names();
+    return Failures.await(names, DESCRIBE, "*").stream()
+        .sorted()
+        .limit(TOPICS_CONSULTED)
+        .flatMap(name -> find(name, DESCRIBE).stream())
+        .mapToInt(topic -> topic.partitions().get(0).replicas().size())
+        .reduce(up.size(), Math::max);
+  }
+
+  /** Adds partitions, and returns once each has a leader. */
+  public void grow(String topic, int partitions) {
+    var request =
+        admin.createPartitions(
+            Map.of(topic, NewPartitions.increaseTo(partitions)),
+            new CreatePartitionsOptions().timeoutMs(timeoutMs));
+    Failures.await(request.all(), AclOperation.ALTER, topic);
+    awaitLeaders(topic, partitions);
   }
 
   /**
@@ -125,10 +189,12 @@ public final class TopicInspector implements AutoCloseable {
         throw e;
       }
     }
-    // Brokers learn of a new topic a moment after the controller has answered.
-    if (Threads.retry(Duration.ofMillis(timeoutMs), () -> withLeaders(name)).isEmpty()) {
-      throw Failures.explain(new TimeoutException(), CREATE, name);
-    }
+    awaitLeaders(name);
+  }
+
+  /** Brokers learn of a new topic a moment after the controller has answered. */
+  public void awaitLeaders(String topic) {
+    awaitLeaders(topic, 1);
   }
 
   public String clusterId() {
@@ -144,6 +210,25 @@ public final class TopicInspector implements AutoCloseable {
     var request =
         admin.describeTopics(List.of(topic), new DescribeTopicsOptions().timeoutMs(timeoutMs));
     return requireNonNull(Failures.await(request.allTopicNames(), purpose, topic).get(topic));
+  }
+
+  private void awaitLeaders(String topic, int partitions) {
+    if (Threads.retry(
+            Duration.ofMillis(timeoutMs),
+            () -> withLeaders(topic).filter(found -> found.partitions().size() >= partitions))
+        .isEmpty()) {
+      throw Failures.explain(new TimeoutException(), CREATE, topic);
+    }
+  }
+
+  private static Map<String, String> toMap(Config config) {
+    Map<String, String> settings = new HashMap<>();
+    for (ConfigEntry entry : config.entries()) {
+      if (entry.value() != null) {
+        settings.put(entry.name(), entry.value());
+      }
+    }
+    return settings;
   }
 
   private DescribeClusterResult cluster() {

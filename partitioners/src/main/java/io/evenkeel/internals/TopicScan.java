@@ -59,7 +59,7 @@ public final class TopicScan implements AutoCloseable {
       ClientSettings settings, String topic, IsolationLevel isolation, boolean readsValues) {
     this.topic = topic;
     this.timeout = settings.timeout();
-    Map<String, Object> config = settings.consumer();
+    Map<String, Object> config = settings.within(timeout).consumer();
     config.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, isolation.toString());
     // Retention may delete the start of a range before its turn comes.
     config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
@@ -107,6 +107,43 @@ public final class TopicScan implements AutoCloseable {
             Optional.ofNullable(found.get(partition(p)))
                 .map(OffsetAndTimestamp::offset)
                 .orElse(Long.MAX_VALUE));
+  }
+
+  /**
+   * The newest offsets of the whole topic. The same number from each partition would hide the very
+   * skew that is looked for. So this bisects for the moment after which {@code last} offsets were
+   * written, and takes a part of the millisecond before it, the same part from each partition.
+   */
+  public Offsets newest(long last, Offsets all) {
+    if (all.size() <= last) {
+      return all;
+    }
+    Offsets tooMany = all;
+    Offsets fewEnough = new Offsets(all.until(), all.until());
+    long early = -1;
+    long late = Long.MAX_VALUE - 1;
+    while (late - early > 1) {
+      long middle = early + (late - early) / 2;
+      Offsets tried = since(middle, all);
+      if (tried.size() > last) {
+        early = middle;
+        tooMany = tried;
+      } else {
+        late = middle;
+        fewEnough = tried;
+      }
+    }
+    long[] from = fewEnough.from().clone();
+    long wanted = last - fewEnough.size();
+    long available = tooMany.size() - fewEnough.size();
+    for (int p = 0; p < from.length && available > 0; p++) {
+      long here = from[p] - tooMany.from()[p];
+      long taken = Math.round((double) wanted * here / available);
+      from[p] -= taken;
+      wanted -= taken;
+      available -= here;
+    }
+    return new Offsets(from, all.until());
   }
 
   /**

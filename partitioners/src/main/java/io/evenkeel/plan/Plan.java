@@ -3,6 +3,7 @@ package io.evenkeel.plan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.hash.KeyHash;
+import io.evenkeel.hash.internals.Hashes;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
@@ -50,7 +51,7 @@ public record Plan(
    */
   public Plan {
     if (base instanceof Base.Hash hashed
-        && hashed.hash() == KeyHash.KAFKA
+        && Hashes.isOfBytes(hashed.hash())
         && keySpec.equals(KeySpec.WHOLE_KEY)) {
       keySpec = KeySpec.SERIALIZED_KEY;
     }
@@ -166,7 +167,7 @@ public record Plan(
   /** Whether records with no key are dealt over the {@link #sharedPartitions}, as Kafka's are. */
   public boolean dealsKeyless() {
     return base instanceof Base.Hash hashed
-        && hashed.hash() == KeyHash.KAFKA
+        && Hashes.isOfBytes(hashed.hash())
         && keySpec.readsKeyOnly();
   }
 

@@ -139,6 +139,10 @@ final class Dispatcher implements AutoCloseable {
       this.plans = governed.test(name) ? Dispatcher.this.plans.open(name, group) : null;
       if (plans != null) {
         group.number(PartitionerMetric.SKEW, counters::skew);
+        BypassCount bypassed = new BypassCount(config.clientId(), name, counters::total);
+        group.number(PartitionerMetric.BYPASSED, now -> bypassed.get());
+      } else {
+        Dispatcher.this.plans.writesUngoverned(name, group);
       }
     }
 

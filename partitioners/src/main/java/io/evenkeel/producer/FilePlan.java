@@ -13,8 +13,10 @@ final class FilePlan implements PlanSource {
   private final Plan plan;
   private final long modifiedMs;
   private final PartitionerConfig config;
+  private final Runnable onChange;
 
-  FilePlan(Path file, PartitionerConfig config) {
+  FilePlan(Path file, PartitionerConfig config, Runnable onChange) {
+    this.onChange = onChange;
     this.file = file;
     this.config = config;
     try {
@@ -34,9 +36,9 @@ final class FilePlan implements PlanSource {
     metrics.text(PartitionerMetric.PLAN_NAME, file::toString);
     metrics.number(PartitionerMetric.PLAN_VERSION, now -> 0);
     metrics.number(PartitionerMetric.PLAN_AGE, now -> now - modifiedMs);
-    TopicChecks checks = new TopicChecks(config, topic);
+    TopicChecks checks = new TopicChecks(config, topic, metrics, onChange);
     return partitions -> {
-      plan.requireFits(topic, checks.partitionsFor(plan, partitions).orElse(partitions));
+      plan.requireFits(topic, checks.partitionsFor(plan, partitions, true));
       checks.requireSafe(plan);
       return new Versioned(plan, 0);
     };

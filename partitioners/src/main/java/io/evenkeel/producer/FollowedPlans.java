@@ -1,15 +1,16 @@
 package io.evenkeel.producer;
 
-import io.evenkeel.plan.Plan;
+import static java.util.Objects.requireNonNull;
+
 import io.evenkeel.plan.PlanException;
 import io.evenkeel.topic.PlanVersion;
 import io.evenkeel.topic.internals.PlanFollower;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
-import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,29 +18,32 @@ import org.slf4j.LoggerFactory;
 /**
  * Each governed topic's active plan in the plan topic.
  *
- * <p>The publisher has checked a version against its topic, so it is trusted unless the cluster
- * says that it has too many partitions, as it may in a mirrored cluster whose topic has not grown.
+ * <p>The publisher has checked a version against its topic, so it is trusted, unless it has more
+ * partitions than the cluster is known to have, as it may in a mirror whose topic has not grown.
  */
 final class FollowedPlans implements PlanSource {
   private static final Logger LOG = LoggerFactory.getLogger(FollowedPlans.class);
 
-  private final Duration wait;
   private final PartitionerConfig config;
+  private final Map<String, String> names;
+  private final Runnable onChange;
   private final PlanFollower follower;
-
   private final AtomicLong tooLargeCount = new AtomicLong();
 
   FollowedPlans(PartitionerConfig config, Runnable onChange) {
-    Set<String> topics = config.topics().orElseThrow(FollowedPlans::noTopics);
-    this.wait = config.planWait();
     this.config = config;
-    this.follower = PlanFollower.start(config.originals(), config.planTopic(), topics, onChange);
+    this.names = config.planNames();
+    this.onChange = onChange;
+    this.follower =
+        PlanFollower.start(
+            config.originals(), config.planTopic(), Set.copyOf(names.values()), onChange);
   }
 
   @Override
   public OfTopic open(String topic, PartitionerMetrics.Group metrics) {
-    Followed plans = new Followed(topic);
-    metrics.text(PartitionerMetric.PLAN_NAME, () -> topic);
+    String name = names.getOrDefault(topic, topic);
+    Followed plans = new Followed(topic, name, new TopicChecks(config, topic, metrics, onChange));
+    metrics.text(PartitionerMetric.PLAN_NAME, () -> name);
     metrics.number(
         PartitionerMetric.PLAN_VERSION,
         now -> plans.inForce().map(PlanVersion::version).orElse(-1));
@@ -48,7 +52,7 @@ final class FollowedPlans implements PlanSource {
         now -> plans.inForce().map(v -> now - v.publishedAt().toEpochMilli()).orElse(-1L));
     metrics.flag(
         PartitionerMetric.PLAN_CURRENT,
-        () -> follower.isCurrent(topic) && plans.inForce().equals(follower.inForce(topic)));
+        () -> follower.isCurrent(name) && plans.inForce().equals(follower.inForce(name)));
     metrics.flag(PartitionerMetric.PLAN_TOPIC_REACHABLE, follower::isReachable);
     metrics.number(
         PartitionerMetric.REJECTED_PLANS,
@@ -57,54 +61,78 @@ final class FollowedPlans implements PlanSource {
   }
 
   @Override
+  public void writesUngoverned(String topic, PartitionerMetrics.Group metrics) {
+    metrics.onClose(
+        follower.whenPlanned(
+            topic,
+            () -> {
+              metrics.flag(PartitionerMetric.PLAN_IGNORED, () -> true);
+              LOG.warn(
+                  "Topic {} has an active plan, but this producer places it by Kafka's default. Add it to {}.",
+                  topic,
+                  PartitionerConfig.TOPICS);
+            }));
+  }
+
+  @Override
   public void close() {
     follower.close();
   }
 
-  private static ConfigException noTopics() {
-    return new ConfigException(
-        "Set %s to the topics whose plans to follow, or %s to a plan file."
-            .formatted(PartitionerConfig.TOPICS, PartitionerConfig.PLAN_FILE));
-  }
-
   private final class Followed implements OfTopic {
     private final String topic;
+    private final String name;
     private final TopicChecks checks;
-    private final AtomicReference<@Nullable PlanVersion> tooLarge = new AtomicReference<>();
+    private final AtomicReference<@Nullable Long> waitEnds = new AtomicReference<>();
+    private final AtomicReference<@Nullable PlanVersion> rejected = new AtomicReference<>();
+    private volatile int lastHeard;
     private volatile @Nullable PlanVersion inUse;
 
-    Followed(String topic) {
+    Followed(String topic, String name, TopicChecks checks) {
       this.topic = topic;
-      this.checks = new TopicChecks(config, topic);
+      this.name = name;
+      this.checks = checks;
     }
 
     @Override
     public Versioned current(int partitions) {
-      PlanVersion version = follower.await(topic, wait);
-      Plan plan = version.plan();
+      // There is one wait for a first plan, however many sends come.
+      waitEnds.compareAndSet(null, System.nanoTime() + config.planWait().toNanos());
+      PlanVersion version =
+          follower.await(
+              name, Duration.ofNanos(requireNonNull(waitEnds.get()) - System.nanoTime()));
+      lastHeard = partitions;
+      PlanVersion kept = inUse;
+      int known = checks.partitionsFor(version.plan(), partitions, kept == null);
       try {
-        checks.partitionsFor(plan, partitions).ifPresent(count -> plan.requireFits(topic, count));
+        version.plan().requireFits(topic, known);
+
       } catch (PlanException e) {
-        if (!version.equals(tooLarge.getAndSet(version))) {
+
+        if (!checks.isCounting() && !version.equals(rejected.getAndSet(version))) {
           tooLargeCount.incrementAndGet();
           LOG.warn("Rejected {}: {}", version, e.getMessage());
         }
-        PlanVersion kept = inUse;
-        if (kept == null || kept.plan().partitions() > partitions) {
+        if (kept == null) {
           throw e;
         }
-        return new Versioned(kept.plan(), kept.version());
+        version = kept;
+        version.plan().requireFits(topic, checks.partitionsFor(kept.plan(), known, false));
       }
       inUse = version;
-      tooLarge.set(null);
-      return new Versioned(plan, version.version());
+      checks.watchCompaction(version.plan());
+      return new Versioned(version.plan(), version.version());
     }
 
     /** The version by which the next record would be placed. */
     Optional<PlanVersion> inForce() {
       return follower
-          .inForce(topic)
-          .filter(version -> !version.equals(tooLarge.get()))
+          .inForce(name)
+          .filter(
+              version ->
+                  lastHeard == 0
+                      || version.plan().partitions()
+                          <= checks.partitionsFor(version.plan(), lastHeard, false))
           .or(() -> Optional.ofNullable(inUse));
     }
   }

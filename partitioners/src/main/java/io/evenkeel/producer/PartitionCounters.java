@@ -48,6 +48,10 @@ final class PartitionCounters {
     return all;
   }
 
+  synchronized long total() {
+    return Arrays.stream(counters).mapToLong(LongAdder::sum).sum();
+  }
+
   synchronized double skew(long nowMs) {
     long[] totals = totals();
     if (nowMs - newerMs >= WINDOW_MS) {

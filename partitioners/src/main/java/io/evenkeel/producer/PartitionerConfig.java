@@ -6,6 +6,8 @@ import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
 import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
 
 import io.evenkeel.hash.KeyHash;
+import io.evenkeel.hash.internals.Hashes;
+import io.evenkeel.internals.compat.ConnectNames;
 import io.evenkeel.internals.compat.StreamsNames;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.key.internals.Deserializers;
@@ -14,8 +16,10 @@ import io.evenkeel.topic.PlanTopic;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -36,6 +40,7 @@ final class PartitionerConfig {
   static final String KEY = "evenkeel.key";
 
   static final String PLAN_FILE = "evenkeel.plan.file";
+  static final String PLAN_NAMES = "evenkeel.plan.names";
   static final String PLAN_TOPIC = PlanTopic.TOPIC_CONFIG;
   static final String PLAN_WAIT_MS = "evenkeel.plan.wait.ms";
   static final String TOPICS = "evenkeel.topics";
@@ -49,7 +54,7 @@ final class PartitionerConfig {
               HIGH,
               "The topics governed, separated by commas; others get Kafka's usual placement."
                   + " Required with the plan topic, otherwise all by default. Streams' internal"
-                  + " topics are never governed, as that would break joins.")
+                  + " topics are never governed, as that would break joins, and nor are Connect's.")
           .define(
               HASH,
               ConfigDef.Type.STRING,
@@ -79,13 +84,18 @@ final class PartitionerConfig {
               MEDIUM,
               "The plan topic, read with the producer's own connection and security settings.")
           .define(
+              PLAN_NAMES,
+              ConfigDef.Type.LIST,
+              null,
+              LOW,
+              "For topics that follow another name's plan, as a renamed mirror does: `primary.events=events`, separated by commas.")
+          .define(
               PLAN_WAIT_MS,
               ConfigDef.Type.LONG,
               10_000L,
               ConfigDef.Range.atLeast(0),
               LOW,
-              "How long a send waits for a topic's first plan before it fails. This is apart from"
-                  + " `max.block.ms`.")
+              "How long the first send waits for a topic's first plan. After that, sends fail at once until there is one. This is apart from `max.block.ms`.")
           .define(
               Deserializers.KEY_CONFIG,
               ConfigDef.Type.CLASS,
@@ -103,11 +113,18 @@ final class PartitionerConfig {
   /** The settings that mean nothing to the other partitioner. */
   static final Map<String, String> ONLY_FOR =
       Map.of(
-          HASH, "SparkHashPartitioner",
-          KEY, "SparkHashPartitioner",
-          PLAN_FILE, "PlanPartitioner",
-          PLAN_TOPIC, "PlanPartitioner",
-          PLAN_WAIT_MS, "PlanPartitioner");
+          HASH,
+          "SparkHashPartitioner",
+          KEY,
+          "SparkHashPartitioner",
+          PLAN_FILE,
+          "PlanPartitioner",
+          PLAN_NAMES,
+          "PlanPartitioner",
+          PLAN_TOPIC,
+          "PlanPartitioner",
+          PLAN_WAIT_MS,
+          "PlanPartitioner");
 
   private static final ConfigDef PRODUCER = ProducerConfig.configDef();
 
@@ -130,9 +147,13 @@ final class PartitionerConfig {
 
   KeyHash hash() {
     KeyHash hash = parse(HASH, KeyHash::named);
-    if (hash == KeyHash.KAFKA) {
+    if (Hashes.isOfBytes(hash)) {
       throw new ConfigException(
-          HASH, values.getString(HASH), "That is Kafka's own; leave partitioner.class unset.");
+          HASH,
+          values.getString(HASH),
+          hash == KeyHash.KAFKA
+              ? "That is Kafka's own; leave partitioner.class unset."
+              : "That is none of Spark's. Use PlanPartitioner, and a plan with that hash.");
     }
     return hash;
   }
@@ -148,14 +169,41 @@ final class PartitionerConfig {
     if (values.getString(PLAN_FILE) == null) {
       return Optional.empty();
     }
-    if (originals.get(PLAN_TOPIC) != null) {
-      throw new ConfigException("Set " + PLAN_FILE + " or " + PLAN_TOPIC + ", not both.");
+    for (String other : List.of(PLAN_TOPIC, PLAN_NAMES)) {
+      if (originals.get(other) != null) {
+        throw new ConfigException("Set " + PLAN_FILE + " or " + other + ", not both.");
+      }
     }
     return Optional.of(parse(PLAN_FILE, Path::of));
   }
 
   String planTopic() {
     return values.getString(PLAN_TOPIC);
+  }
+
+  /** The name of the plan that each governed topic follows. */
+  Map<String, String> planNames() {
+    Map<String, String> names = new HashMap<>();
+    topics()
+        .orElseThrow(
+            () ->
+                new ConfigException(
+                    "Set %s to the topics whose plans to follow, or %s to a plan file."
+                        .formatted(TOPICS, PLAN_FILE)))
+        .forEach(topic -> names.put(topic, topic));
+    for (String pair : Objects.requireNonNullElse(values.getList(PLAN_NAMES), List.<String>of())) {
+      String[] parts = pair.split("\\s*=\\s*", -1);
+      if (parts.length != 2 || parts[1].isEmpty() || names.replace(parts[0], parts[1]) == null) {
+        throw new ConfigException(
+            PLAN_NAMES, pair, "Write TOPIC=PLAN, with a topic that " + TOPICS + " lists.");
+      }
+    }
+    return names;
+  }
+
+  Duration metadataMaxAge() {
+    return Duration.ofMillis(
+        (Long) requireNonNull(producerSetting(ProducerConfig.METADATA_MAX_AGE_CONFIG)));
   }
 
   Duration planWait() {
@@ -170,7 +218,7 @@ final class PartitionerConfig {
     boolean inStreams = StreamsNames.isStreamsClient(clientId());
     return topic ->
         named == null
-            ? !StreamsNames.isInternalTopic(topic)
+            ? !StreamsNames.isInternalTopic(topic) && !ConnectNames.isStorageTopic(topic, originals)
             : named.contains(topic) && !(inStreams && StreamsNames.isInternalTopic(topic));
   }
 

@@ -17,6 +17,15 @@ enum PartitionerMetric {
       "rejected-plans-total",
       "The plans that this producer has rejected, over all its topics: corrupt, too large, in a"
           + " newer format, or with more partitions than their topic."),
+  PLAN_UNSAFE(
+      "plan-unsafe",
+      "1 if compaction has been turned on under a placement that splits keys. It is looked for every `metadata.max.age.ms`, and needs the ACL DescribeConfigs."),
+  PLAN_IGNORED(
+      "plan-ignored",
+      "1, on a topic that is not governed but has an active plan. It is that topic's only metric."),
+  BYPASSED(
+      "bypassed-record-total",
+      "The records that named their own partition, and so bypassed the plan. It comes from the producer's own MBeans, and is NaN without them."),
   SKEW(
       "skew",
       "This producer's records to the fullest partition over the mean, among the plan's"

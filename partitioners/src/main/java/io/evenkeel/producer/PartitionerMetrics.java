@@ -1,5 +1,6 @@
 package io.evenkeel.producer;
 
+import io.evenkeel.internals.Resources;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,7 +24,8 @@ import org.apache.kafka.common.metrics.MetricsReporter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One partitioner's metrics, reported to JMX and to the producer's {@code metric.reporters}.
+ * One partitioner's metrics, reported to JMX, to the producer's {@code metric.reporters}, and to
+ * Micrometer if that is on the class path.
  *
  * <p>They have a registry of their own. Joining the producer's takes {@code Monitorable}, and a
  * class that implements that cannot be loaded by clients 3.9 and 4.0.
@@ -50,6 +52,9 @@ final class PartitionerMetrics implements AutoCloseable {
       jmx.configure(config.originals());
       reporters.add(jmx);
     }
+    if (hasMicrometer()) {
+      reporters.add(new MicrometerReporter());
+    }
     MetricsContext context =
         new KafkaMetricsContext(NAMESPACE, producer.originalsWithPrefix("metrics.context."));
     this.clientId = config.clientId();
@@ -71,10 +76,23 @@ final class PartitionerMetrics implements AutoCloseable {
     registry.close();
   }
 
+  private static boolean hasMicrometer() {
+    try {
+      Class.forName(
+          "io.micrometer.core.instrument.Metrics",
+          false,
+          PartitionerMetrics.class.getClassLoader());
+      return true;
+    } catch (ClassNotFoundException absent) {
+      return false;
+    }
+  }
+
   /** The metrics of one topic and of its partitions. */
   final class Group implements AutoCloseable {
     private final String topic;
     private final List<MetricName> added = new ArrayList<>();
+    private final Resources attached = new Resources();
     private boolean closed;
 
     private Group(String topic) {
@@ -102,9 +120,14 @@ final class PartitionerMetrics implements AutoCloseable {
           (Measurable) (config, now) -> counter.doubleValue());
     }
 
+    synchronized void onClose(AutoCloseable resource) {
+      attached.add(resource);
+    }
+
     @Override
     public synchronized void close() {
       closed = true;
+      attached.close();
       added.forEach(registry::removeMetric);
     }
 

@@ -21,6 +21,9 @@ interface PlanSource extends AutoCloseable {
   /** Starts on a topic, and reports what is known of its plan among these metrics. */
   OfTopic open(String topic, PartitionerMetrics.Group metrics);
 
+  /** Hears that the producer writes a topic which it does not govern. */
+  default void writesUngoverned(String topic, PartitionerMetrics.Group metrics) {}
+
   @Override
   default void close() {}
 }

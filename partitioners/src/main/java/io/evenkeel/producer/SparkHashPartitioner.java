@@ -26,7 +26,7 @@ public final class SparkHashPartitioner extends EvenkeelPartitioner {
     KeyHash hash = config.hash();
     KeySpec key = config.key(hash);
     return (topic, metrics) -> {
-      TopicChecks checks = new TopicChecks(config, topic);
+      TopicChecks checks = new TopicChecks(config, topic, metrics, onChange);
       return partitions -> {
         Plan plan = Plan.hash(hash, key, partitions);
         checks.requireSafe(plan);

@@ -5,9 +5,14 @@ import static java.util.stream.Collectors.toSet;
 import io.evenkeel.hash.internals.Hashes;
 import io.evenkeel.key.KeyReader;
 import io.evenkeel.key.RecordView;
+import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.Router;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Cluster;
@@ -30,6 +35,9 @@ final class TopicRoute {
   private final boolean ignoresKeys;
   private final StickyCursor cursor;
   private final int[] keylessTargets;
+
+  /** The partitions with no leader, if the plan deals any key in turn to one of them. */
+  private final @Nullable Set<Integer> avoided;
 
   TopicRoute(
       String topic,
@@ -57,6 +65,8 @@ final class TopicRoute {
             .collect(toSet());
     int[] led = Arrays.stream(shared).filter(p -> !leaderless.contains(p)).toArray();
     this.keylessTargets = led.length > 0 ? led : shared;
+    this.avoided =
+        governed != null && dealsTo(governed.router().plan(), leaderless) ? leaderless : null;
   }
 
   /** The version of the plan that places these records; 0 if none is from the plan topic. */
@@ -70,6 +80,9 @@ final class TopicRoute {
       byte @Nullable [] keyBytes,
       @Nullable Object value,
       byte @Nullable [] valueBytes) {
+    if (avoided != null) {
+      return partition(new RecordView(topic, key, keyBytes, value, valueBytes, null));
+    }
     return counted(
         governed == null || governed.router().isKeyless(keyBytes)
             ? asKafkaWould(keyBytes, valueBytes)
@@ -80,7 +93,7 @@ final class TopicRoute {
     return counted(
         governed == null || governed.router().isKeyless(record.keyBytes())
             ? asKafkaWould(record.keyBytes(), record.valueBytes())
-            : governed.router().partition(record));
+            : withLeader(governed, record));
   }
 
   /**
@@ -100,6 +113,27 @@ final class TopicRoute {
       mayStay = governed.router().partitionsOf(governed.keys().read(record)).contains(previous);
     }
     return mayStay ? previous : partition(record);
+  }
+
+  private static boolean dealsTo(Plan plan, Set<Integer> partitions) {
+    return plan.subKey() == null
+        && !partitions.isEmpty()
+        && plan.rules().stream()
+            .anyMatch(
+                rule ->
+                    rule.partitions().size() > 1
+                        && !Collections.disjoint(rule.partitions(), partitions));
+  }
+
+  /** A key that is dealt in turn has no order to keep, so it skips a partition with no leader. */
+  private int withLeader(Governed by, RecordView record) {
+    int partition = by.router().partition(record);
+    if (avoided == null || !avoided.contains(partition)) {
+      return partition;
+    }
+    List<Integer> led = new ArrayList<>(by.router().partitionsOf(by.keys().read(record)));
+    led.removeAll(avoided);
+    return led.isEmpty() ? partition : led.get(ThreadLocalRandom.current().nextInt(led.size()));
   }
 
   private int asKafkaWould(byte @Nullable [] keyBytes, byte @Nullable [] valueBytes) {

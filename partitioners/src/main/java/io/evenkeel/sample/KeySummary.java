@@ -13,6 +13,7 @@ import io.evenkeel.sample.internals.sketch.GrowthTrial;
 import io.evenkeel.sample.internals.sketch.RecentKeys;
 import io.evenkeel.sample.internals.sketch.RunLevels;
 import io.evenkeel.sample.internals.sketch.SortedRun;
+import io.evenkeel.sample.internals.sketch.SubKeySketch;
 import io.evenkeel.sample.internals.sketch.WeightedKeys;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
@@ -24,6 +25,7 @@ import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.zip.Deflater;
@@ -59,9 +61,12 @@ public final class KeySummary {
 
   // Exact records and bytes of each hash slot, without those of the latest keys.
   private final long[] slotWeights;
+  private final @Nullable KeySpec subKey;
+  private final @Nullable SubKeySketch subKeys;
   private @Nullable SortedRun all;
 
-  KeySummary(KeySpec spec, int partitions, @Nullable KeyHash hash, int slots) {
+  KeySummary(
+      KeySpec spec, @Nullable KeySpec subKey, int partitions, @Nullable KeyHash hash, int slots) {
     this.declared = spec;
     this.typed = spec.isTyped();
     this.types = new DataType[spec.columns().size()];
@@ -70,6 +75,8 @@ public final class KeySummary {
     this.earlier = new RunLevels(resolution);
     this.trial = new GrowthTrial(types.length);
     this.hash = hash;
+    this.subKey = subKey;
+    this.subKeys = subKey == null ? null : new SubKeySketch(resolution);
     this.slotWeights = new long[2 * slots];
     adoptTypes(spec);
   }
@@ -101,6 +108,31 @@ public final class KeySummary {
     totals[1] += bytes;
   }
 
+  /**
+   * As above, for records with this sub-key, so that {@link #loads} knows how a spread key is
+   * dealt.
+   *
+   * @param subKey read by {@link #subKey}; null if it is not known
+   */
+  public void add(Key key, @Nullable Key subKey, long records, long bytes) {
+    add(key, records, bytes);
+    if (subKeys != null && subKey != null) {
+      subKeys.add(key, subKey, records, bytes);
+    }
+  }
+
+  /** The strategy's sub-key, which this summary can measure. */
+  public Optional<KeySpec> subKey() {
+    return Optional.ofNullable(subKey);
+  }
+
+  /**
+   * Whether {@link #loads} goes by the sub-keys seen, and need not take them to be many and light.
+   */
+  public boolean hasMeasured(KeySpec subKey) {
+    return subKeys != null && subKey.equals(this.subKey) && !subKeys.isEmpty();
+  }
+
   /** Adds all that another summary of the same strategy has counted. The other is not changed. */
   public void merge(KeySummary other) {
     if (!declared.equals(other.declared)) {
@@ -119,6 +151,9 @@ public final class KeySummary {
     Arrays.setAll(absent, i -> absent[i] + other.absent[i]);
     trial.merge(other.trial, spec());
     earlier.add(other.run());
+    if (subKeys != null && other.subKeys != null && Objects.equals(subKey, other.subKey)) {
+      subKeys.merge(other.subKeys);
+    }
     all = null;
   }
 
@@ -169,7 +204,14 @@ public final class KeySummary {
    * @throws KeyException if the plan reads columns that the summary lacks
    */
   public double[] loads(Plan plan, Weight weight) {
-    return traffic(weight, plan.dealsKeyless()).loads(plan);
+    WeightedKeys traffic = traffic(weight, plan.dealsKeyless());
+    double[] loads = traffic.loads(plan);
+    if (subKeys != null
+        && Objects.equals(subKey, plan.subKey())
+        && plan.keySpec().columns().size() == types.length) {
+      subKeys.correct(loads, plan, traffic);
+    }
+    return loads;
   }
 
   /** The largest of the {@link #loads} over their mean; 1 if there is no traffic. */
@@ -204,6 +246,11 @@ public final class KeySummary {
       }
       trial.write(out, spec());
       earlier.bounded(run(), 3 * resolution).write(out);
+      // This part is optional, and readers that do not know it stop before it.
+      if (subKeys != null && !subKeys.isEmpty()) {
+        out.writeUTF(String.valueOf(subKey));
+        subKeys.write(out);
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } finally {
@@ -212,7 +259,8 @@ public final class KeySummary {
     return bytes.toByteArray();
   }
 
-  static KeySummary fromBytes(byte[] bytes) {
+  /** Reads the sub-keys too, if they are of this spec. */
+  static KeySummary fromBytes(byte[] bytes, @Nullable KeySpec subKey) {
     if (bytes.length == 0 || bytes[0] != FORMAT) {
       throw new IllegalArgumentException(
           "This is no key summary of format " + FORMAT + "; a newer release may have written it.");
@@ -227,7 +275,8 @@ public final class KeySummary {
       int slots = in.readInt();
       int partitions = in.readInt() / STEPS_PER_PARTITION;
       KeySummary summary =
-          new KeySummary(declared, partitions, hash.isEmpty() ? null : KeyHash.named(hash), slots);
+          new KeySummary(
+              declared, subKey, partitions, hash.isEmpty() ? null : KeyHash.named(hash), slots);
       summary.adoptTypes(resolved);
       for (long[] weights : List.of(summary.totals, summary.absent, summary.slotWeights)) {
         for (int i = 0; i < weights.length; i++) {
@@ -236,6 +285,11 @@ public final class KeySummary {
       }
       summary.trial.read(in);
       summary.earlier.add(SortedRun.read(in));
+      if (summary.subKeys != null
+          && in.available() > 0
+          && in.readUTF().equals(String.valueOf(subKey))) {
+        summary.subKeys.read(in);
+      }
       return summary;
     } catch (IOException e) {
       throw new IllegalArgumentException("The key summary is damaged: " + e, e);

@@ -12,6 +12,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.DoubleBinaryOperator;
 
 /**
  * What replacing one plan by another would do to some traffic.
@@ -56,8 +58,15 @@ public record PlanDiff(
       }
       Map<Integer, Double> oldShares = shares(from, old);
       Map<Integer, Double> newShares = shares(to, now);
-      if (!oldShares.equals(newShares)) {
-        moved += traffic.own(i) * (1 - overlap(oldShares, newShares));
+      boolean redealt =
+          oldShares.size() > 1
+              && newShares.size() > 1
+              && !Objects.equals(before.subKey(), after.subKey());
+      if (redealt || !oldShares.equals(newShares)) {
+        // Under another sub-key, a record stays only by chance.
+        moved +=
+            traffic.own(i)
+                * (1 - overlap(oldShares, newShares, redealt ? (a, b) -> a * b : Math::min));
         moves.add(
             new Move(key, traffic.own(i) / total, from.partitionsOf(old), to.partitionsOf(now)));
       }
@@ -83,9 +92,11 @@ public record PlanDiff(
     return shares;
   }
 
-  private static double overlap(Map<Integer, Double> a, Map<Integer, Double> b) {
+  private static double overlap(
+      Map<Integer, Double> a, Map<Integer, Double> b, DoubleBinaryOperator stays) {
     return a.entrySet().stream()
-        .mapToDouble(share -> Math.min(share.getValue(), b.getOrDefault(share.getKey(), 0.0)))
+        .mapToDouble(
+            share -> stays.applyAsDouble(share.getValue(), b.getOrDefault(share.getKey(), 0.0)))
         .sum();
   }
 }

@@ -1,6 +1,7 @@
 package io.evenkeel.sample;
 
 import io.evenkeel.hash.KeyHash;
+import io.evenkeel.hash.internals.Hashes;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Key;
@@ -184,7 +185,7 @@ public final class Strategy {
     }
     spec = Objects.requireNonNullElse(spec, KeySpec.WHOLE_KEY);
     boolean kafkas =
-        !choices.range && spec.equals(KeySpec.WHOLE_KEY) && hash(spec) == KeyHash.KAFKA;
+        !choices.range && spec.equals(KeySpec.WHOLE_KEY) && Hashes.isOfBytes(hash(spec));
     return kafkas ? KeySpec.SERIALIZED_KEY : spec;
   }
 
@@ -204,8 +205,8 @@ public final class Strategy {
   public KeySummary newSummary() {
     KeySpec spec = keySpec();
     return choices.range
-        ? new KeySummary(spec, choices.partitions, null, 0)
-        : new KeySummary(spec, choices.partitions, hash(spec), slotCount());
+        ? new KeySummary(spec, subKey().orElse(null), choices.partitions, null, 0)
+        : new KeySummary(spec, subKey().orElse(null), choices.partitions, hash(spec), slotCount());
   }
 
   /**
@@ -215,7 +216,7 @@ public final class Strategy {
    */
   public KeySummary readSummary(byte[] bytes) {
     KeySummary summary = newSummary();
-    summary.merge(KeySummary.fromBytes(bytes));
+    summary.merge(KeySummary.fromBytes(bytes, subKey().orElse(null)));
     return summary;
   }
 

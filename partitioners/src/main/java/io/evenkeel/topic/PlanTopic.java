@@ -1,22 +1,19 @@
 package io.evenkeel.topic;
 
 import io.evenkeel.internals.ClientSettings;
-import io.evenkeel.internals.Threads;
-import io.evenkeel.internals.TopicInspector;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.plan.Plan;
-import io.evenkeel.topic.internals.GovernedTopic;
+import io.evenkeel.topic.internals.PlanPublisher;
 import io.evenkeel.topic.internals.PlanReader;
-import io.evenkeel.topic.internals.PlanWriter;
+import io.evenkeel.topic.internals.PlanStore;
+import io.evenkeel.topic.internals.Provenance;
 import io.evenkeel.topic.internals.RecordKey;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedSet;
 import org.apache.kafka.common.KafkaException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The topic that holds plans. Each name, by default the topic that the plan governs, has numbered
@@ -34,18 +31,10 @@ public final class PlanTopic implements AutoCloseable {
   /** The plan topic unless another is named. */
   public static final String DEFAULT_TOPIC = "evenkeel-plans";
 
-  private static final Duration FETCH_WAIT = Duration.ofMillis(10);
+  private final PlanStore store;
 
-  private final PlanReader.Source source;
-  private final TopicInspector inspector;
-  private final PlanWriter writer;
-  private @Nullable PlanReader reader;
-
-  private PlanTopic(ClientSettings settings, String topic) {
-    this.source =
-        new PlanReader.Source(settings, topic, name -> true, settings.timeout(), FETCH_WAIT);
-    this.inspector = TopicInspector.open(settings);
-    this.writer = new PlanWriter(settings, inspector, topic);
+  private PlanTopic(PlanStore store) {
+    this.store = store;
   }
 
   /**
@@ -55,51 +44,51 @@ public final class PlanTopic implements AutoCloseable {
    *     connection and security are used
    */
   public static PlanTopic open(Map<?, ?> config) {
-    return open(config, ClientSettings.from(config).text(TOPIC_CONFIG).orElse(DEFAULT_TOPIC));
+    return new PlanTopic(new PlanStore(ClientSettings.from(config)));
   }
 
   /** As {@link #open(Map)}, with the topic named here. */
   public static PlanTopic open(Map<?, ?> config, String topic) {
-    return new PlanTopic(ClientSettings.from(config), topic);
+    return new PlanTopic(new PlanStore(ClientSettings.from(config), topic));
   }
 
   /** Every name with a version or a proposal. A pinned copy is {@code applicationId:name}. */
   public synchronized SortedSet<String> names() {
-    return read().map(PlanReader::names).orElse(Collections.emptySortedSet());
+    return store.read().map(PlanReader::names).orElse(Collections.emptySortedSet());
   }
 
   /** The highest version of this name. */
   public synchronized Optional<PlanVersion> active(String name) {
-    return read().flatMap(plans -> plans.active(name));
+    return store.active(name);
   }
 
-  /** Every version of this name, lowest first. */
+  /** Every version of this name, lowest first. All are read into memory, so {@link #prune} them. */
   public synchronized List<PlanVersion> versions(String name) {
-    return read().map(plans -> plans.versions(name)).orElse(List.of());
+    return store.read().map(plans -> plans.versions(name, Integer.MAX_VALUE)).orElse(List.of());
   }
 
   /** The plan last proposed for this name, whether or not it has been applied since. */
   public synchronized Optional<Plan> proposal(String name) {
-    return version(name, RecordKey.PROPOSAL).map(PlanVersion::plan);
+    return store.version(name, RecordKey.PROPOSAL).map(PlanVersion::plan);
   }
 
   /** Replaces this name's proposal. No producer follows it until it is {@link #apply applied}. */
   public synchronized void propose(String name, Plan plan) {
-    RecordKey key = RecordKey.proposal(name);
-    renewReader();
-    writer.write(key, plan);
+    store.propose(name, plan, Provenance.NONE);
   }
 
   /**
    * Makes the plan the active version for a topic, unless it already is, and returns that version.
    *
-   * <p>A plan moves keys unless it places them as the active version does. A first plan moves keys
-   * if the topic was ever written to, unless it places them as Kafka's default does, or the topic
-   * is compacted and a read of it finds every record where the plan puts it.
+   * <p>A plan moves keys unless it places them as the active version does. A first plan is judged
+   * by where the topic's records lie: the newest 100,000, or all of a compacted topic. If they
+   * cannot tell, it is taken to move keys.
    *
-   * @throws PlanTopicException if the plan has more partitions than the topic; if it moves keys and
-   *     may not; if the topic is compacted and the plan splits keys, reads values, or moves keys
-   *     that have records; or if another publisher's plan got in first
+   * @throws PlanTopicException if the plan has more partitions than the topic; if it cannot read
+   *     the newest records; if it moves keys and may not; if the topic is compacted and the plan
+   *     splits keys, reads values, or moves keys that have records; or if another publisher's plan
+   *     got in first. A message that starts with "Outcome unknown" means that the plan may yet
+   *     become active
    */
   public PlanVersion apply(String target, Plan plan, Moves moves) {
     return apply(target, plan, moves, Decoding.NONE);
@@ -107,31 +96,12 @@ public final class PlanTopic implements AutoCloseable {
 
   /** As {@link #apply(String, Plan, Moves)}, for a topic whose keys need a deserializer. */
   public synchronized PlanVersion apply(String target, Plan plan, Moves moves, Decoding decoding) {
-    Optional<PlanVersion> active = active(target);
-    if (active.isPresent() && active.get().holds(plan)) {
-      return active.get();
-    }
-    GovernedTopic topic = GovernedTopic.suiting(plan, target, inspector);
-    if (active.isEmpty()) {
-      topic.checkFirst(plan, moves, source.settings(), decoding);
-    } else if (active.get().problem().isEmpty()) {
-      topic.checkChange(active.get(), plan, moves);
-    } else {
-      topic.checkRepair(versions(target), plan, moves);
-    }
-    PlanVersion winner = publish(target, active.map(PlanVersion::version).orElse(0) + 1, plan);
-    if (!winner.holds(plan)) {
-      throw new PlanTopicException(
-          ("Another publisher made %s first, so this plan is not active. Compare the two, and"
-                  + " apply this one again if it is still wanted.")
-              .formatted(winner));
-    }
-    return winner;
+    return new PlanPublisher(store, target, decoding, Provenance.NONE).apply(plan, moves);
   }
 
   /** {@link #apply Applies} the plan of an earlier version again, as a new version. */
   public synchronized PlanVersion rollback(String target, int version, Moves moves) {
-    Optional<PlanVersion> earlier = version > 0 ? version(target, version) : Optional.empty();
+    Optional<PlanVersion> earlier = version > 0 ? store.version(target, version) : Optional.empty();
     if (earlier.isEmpty()) {
       throw new PlanTopicException(
           "Plan %s has no version %d; %s."
@@ -151,16 +121,12 @@ public final class PlanTopic implements AutoCloseable {
    * @throws PlanTopicException if the plan could never be applied to this topic
    */
   public synchronized Optional<PlanVersion> offer(String target, Plan plan) {
-    GovernedTopic topic = GovernedTopic.suiting(plan, target, inspector);
-    Optional<PlanVersion> active = active(target);
-    if (active.isEmpty() && !topic.wasEverWritten()) {
-      active = Optional.of(publish(target, 1, plan));
-    }
-    if (active.isPresent() && active.get().holds(plan)) {
-      return active;
-    }
-    propose(target, plan);
-    return Optional.empty();
+    return new PlanPublisher(store, target, Decoding.NONE, Provenance.NONE).offer(plan);
+  }
+
+  /** Deletes all but this many of a name's newest versions, and returns how many it has deleted. */
+  public synchronized int prune(String name, int keep) {
+    return store.prune(name::equals, keep, false).getOrDefault(name, 0);
   }
 
   /**
@@ -169,53 +135,22 @@ public final class PlanTopic implements AutoCloseable {
    */
   public synchronized Plan pin(String applicationId, String name, Plan plan) {
     return pinned(applicationId, name)
-        .orElseGet(() -> publish(pinName(applicationId, name), 1, plan).plan());
+        .orElseGet(
+            () -> store.publish(pinName(applicationId, name), 1, plan, Provenance.NONE).plan());
   }
 
   /** The copy that an application has {@link #pin pinned} under this name. */
   public synchronized Optional<Plan> pinned(String applicationId, String name) {
-    return version(pinName(applicationId, name), 1).map(PlanVersion::plan);
+    return store.version(pinName(applicationId, name), 1).map(PlanVersion::plan);
   }
 
   @Override
   public synchronized void close() {
-    try (inspector) {
-      if (reader != null) {
-        reader.close();
-        reader = null;
-      }
-    }
+    store.close();
   }
 
   /** No topic has a colon in its name, so nothing can be applied over a pinned copy. */
   private static String pinName(String applicationId, String name) {
     return applicationId + ":" + name;
-  }
-
-  private Optional<PlanVersion> version(String name, int version) {
-    return read().flatMap(plans -> plans.version(name, version));
-  }
-
-  /** Writes a version and reads back who won it. */
-  private PlanVersion publish(String name, int version, Plan plan) {
-    writer.write(RecordKey.newVersion(name, version), plan);
-    // The broker that is asked may not have heard yet of a topic that this write created.
-    return Threads.retry(source.timeout(), () -> version(name, version))
-        .orElseThrow(
-            () ->
-                new PlanTopicException(
-                    "Version %d of plan %s was written to %s but is not there. Was the topic deleted?"
-                        .formatted(version, name, source.topic())));
-  }
-
-  private Optional<PlanReader> read() {
-    Optional<PlanReader> plans = renewReader();
-    plans.ifPresent(PlanReader::catchUp);
-    return plans;
-  }
-
-  private Optional<PlanReader> renewReader() {
-    reader = PlanReader.renew(reader, source, inspector);
-    return Optional.ofNullable(reader);
   }
 }

@@ -80,10 +80,6 @@ public final class PlanVersion {
     return Optional.ofNullable(problem);
   }
 
-  boolean holds(Plan other) {
-    return other.equals(plan);
-  }
-
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof PlanVersion that

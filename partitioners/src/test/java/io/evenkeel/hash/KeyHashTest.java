@@ -82,7 +82,7 @@ class KeyHashTest {
     for (KeyHash hash : KeyHash.values()) {
       Router router = Plan.hash(hash, spec, PARTITIONS).router();
       // Under the kafka hash a record with no key is dealt, not hashed.
-      for (String cell : cells.subList(hash == KeyHash.KAFKA ? 1 : 0, cells.size())) {
+      for (String cell : cells.subList(Hashes.isOfBytes(hash) ? 1 : 0, cells.size())) {
         Key key = Key.parse(spec, singletonList(cell));
         Object object =
             StoredKey.value(key, 0) instanceof Long bits

@@ -38,11 +38,20 @@ class KeysPageTest {
   @Test
   void hashes() throws IOException {
     List<List<String>> table = table("### Sample values");
-    List<String> header = table.get(0);
+    List<List<String>> ofClients = table("### `crc32`, `fnv1a`");
 
     assertThat(table).hasSizeGreaterThan(25);
-    assertThat(header.stream().skip(2).map(KeyHash::named))
+    assertThat(
+            Stream.of(table, ofClients)
+                .flatMap(each -> each.get(0).stream().skip(2))
+                .map(KeyHash::named))
         .containsExactlyInAnyOrder(KeyHash.values());
+    assertHashes(table);
+    assertHashes(ofClients);
+  }
+
+  private static void assertHashes(List<List<String>> table) {
+    List<String> header = table.get(0);
     for (List<String> row : table.subList(1, table.size())) {
       Key key = KeyJson.read(KeySpec.parse(row.get(0)), json(row.get(1)));
       for (int i = 2; i < header.size(); i++) {

@@ -68,6 +68,7 @@ class PartitionerConfigTest {
   @CsvSource({
     "orders, , producer-1, true",
     "orders, invoices, producer-1, false",
+    "connect-offsets, , producer-1, false",
     "orders-changelog, , producer-1, true",
     "app-by-origin-repartition, , producer-1, false",
     "app-join-subscription-response-topic, , app-StreamThread-1-producer, false",

@@ -38,9 +38,14 @@ class SettingsPageTest {
       ## Metrics
 
       Metrics go to JMX and to the producer's `metric.reporters`, but are not in `producer.metrics()`.
+      If Micrometer is on the class path they go to its global registry too, and so reach a Spring Boot
+      application's with no setting: `plan-version` as `evenkeel.plan.version`, and `record-total` as the
+      counter `evenkeel.record`.
+
       Each governed topic has the MBean
       `kafka.producer:type=evenkeel-topic-metrics,client-id=ID,topic=TOPIC`. With
-      `SparkHashPartitioner` it holds only `skew`, and with a plan file also the name, version and age.
+      `SparkHashPartitioner` it holds only `plan-unsafe` and those after it, and with a plan file also
+      the name, version and age.
 
       | attribute | meaning |
       | --- | --- |

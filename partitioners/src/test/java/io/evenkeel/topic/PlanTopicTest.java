@@ -11,9 +11,13 @@ import io.evenkeel.key.KeySpec;
 import io.evenkeel.local.LocalKafka;
 import io.evenkeel.local.Topics;
 import io.evenkeel.plan.Plan;
+import io.evenkeel.sample.Strategy;
+import io.evenkeel.streams.sampling.internals.PlanDestination;
+import io.evenkeel.streams.sampling.internals.SamplerSettings;
 import java.util.Base64;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.assertj.core.api.AbstractThrowableAssert;
@@ -65,15 +69,6 @@ class PlanTopicTest {
   }
 
   @Test
-  void aFirstPlanMovesWrittenKeysUnlessItIsKafkasOwnPlacement() {
-    String topic = written(TOPICS.create("orders", 3));
-
-    refused(() -> PLANS.apply(topic, range("m"), REFUSE)).hasMessageContaining("Kafka's default");
-    refused(() -> PLANS.apply(topic, Plan.kafkaDefault(2), REFUSE));
-    assertThat(PLANS.apply(topic, Plan.kafkaDefault(3), REFUSE).version()).isEqualTo(1);
-  }
-
-  @Test
   void refusesAPlanThatDoesNotFitItsTopic() {
     String topic = TOPICS.create("orders", 3);
 
@@ -114,6 +109,28 @@ class PlanTopicTest {
     assertThat(PLANS.proposal(untouched)).contains(range("x"));
     assertThat(PLANS.active(written)).isEmpty();
     assertThat(PLANS.proposal(written)).contains(range("m"));
+  }
+
+  @Test
+  void aRunningSamplerPrunesItsOwnVersionsOnly() {
+    String topic = TOPICS.create("orders", 32);
+    PLANS.apply(topic, Plan.kafkaDefault(32), REFUSE);
+    SamplerSettings settings = new SamplerSettings(Strategy.hash(32));
+    settings.target = topic;
+    settings.moves = ALLOW;
+    Map<String, Object> config = KAFKA.clientConfig();
+    config.put(PlanTopic.TOPIC_CONFIG, PLAN_TOPIC);
+
+    try (PlanDestination sampler = PlanDestination.open(settings, config, topic, true)) {
+      IntStream.rangeClosed(1, 23).forEach(n -> sampler.publish(Plan.kafkaDefault(n)));
+    }
+
+    assertThat(PLANS.versions(topic))
+        .extracting(PlanVersion::version)
+        .hasSize(21)
+        .startsWith(1, 5)
+        .endsWith(24);
+    assertThat(PLANS.prune(topic, 1)).isEqualTo(20);
   }
 
   @Test

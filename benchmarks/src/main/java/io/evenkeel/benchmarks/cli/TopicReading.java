@@ -1,14 +1,11 @@
 package io.evenkeel.benchmarks.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.evenkeel.benchmarks.Report;
 import io.evenkeel.benchmarks.Setups;
 import io.evenkeel.benchmarks.Suite;
 import io.evenkeel.local.LocalKafka;
 import io.evenkeel.local.Topics;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -57,26 +54,9 @@ public final class TopicReading implements Suite {
       throws IOException, InterruptedException {
     String topic = Topics.of(kafka).create("reading", PARTITIONS);
     fill(kafka, topic, key, records);
-    Process reader =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx256m",
-                "-XX:+UseSerialGC",
-                "-Dorg.slf4j.simpleLogger.defaultLogLevel=off",
-                "-Dslf4j.provider=org.slf4j.simple.SimpleServiceProvider",
-                "-Dslf4j.internal.verbosity=ERROR",
-                "-cp",
-                System.getProperty("java.class.path"),
-                TopicReading.class.getName(),
-                kafka.bootstrapServers(),
-                topic,
-                Integer.toString(records))
-            .redirectError(ProcessBuilder.Redirect.INHERIT)
-            .start();
-    String output = new String(reader.getInputStream().readAllBytes(), UTF_8);
-    if (reader.waitFor() != 0) {
-      throw new IllegalStateException("Reading " + topic + " failed.");
-    }
+    String output =
+        SmallJvm.run(
+            TopicReading.class, kafka.bootstrapServers(), topic, Integer.toString(records));
     Topics.of(kafka).delete(topic);
     double[] seconds = output.lines().mapToDouble(Double::parseDouble).toArray();
     double[] rates = Arrays.stream(seconds).map(each -> records / 1e6 / each).toArray();

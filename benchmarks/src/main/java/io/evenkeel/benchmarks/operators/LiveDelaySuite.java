@@ -30,7 +30,7 @@ public final class LiveDelaySuite implements Suite {
   private static final int PARTITIONS = 12;
   private static final int PER_SECOND = 2000;
   private static final int WARM_UP = 10 * PER_SECOND;
-  private static final int RECORDS = WARM_UP + 30 * PER_SECOND;
+  private static final int RECORDS = WARM_UP + 60 * PER_SECOND;
 
   private final Race race = new Race();
 
@@ -41,25 +41,29 @@ public final class LiveDelaySuite implements Suite {
   @Override
   public void run(Report report) throws IOException {
     Repartitioned<String, String> named = Repartitioned.with(STRINGS, STRINGS).withName("shuffle");
-    TimeWindows windows = TimeWindows.ofSizeAndGrace(Duration.ofSeconds(5), Duration.ofSeconds(2));
+
     Shuffle plain = (input, arrival) -> input.repartition(named).foreach(arrival);
     Shuffle byKey = (input, arrival) -> Evenkeel.repartitionByKey(input, named).foreach(arrival);
-    Shuffle plainCount =
-        (input, arrival) ->
-            input.repartition(named).peek(arrival).groupByKey().windowedBy(windows).count();
-    Shuffle count =
-        (input, arrival) ->
-            Evenkeel.repartition(input, Plan.kafkaDefault(PARTITIONS), named)
-                .peek(arrival)
-                .countByKey(windows, Grouped.as("count"), Materialized.as("count"));
 
-    report.times(
-        "p99 before a count of 5 s windows with 2 s of grace",
-        "repartition",
-        "ms",
-        p99(count, PARTITIONS),
-        p99(plainCount, PARTITIONS),
-        0);
+    for (int seconds : new int[] {60, 5}) {
+      TimeWindows windows =
+          TimeWindows.ofSizeAndGrace(Duration.ofSeconds(seconds), Duration.ofSeconds(2));
+      Shuffle plainCount =
+          (input, arrival) ->
+              input.repartition(named).peek(arrival).groupByKey().windowedBy(windows).count();
+      Shuffle count =
+          (input, arrival) ->
+              Evenkeel.repartition(input, Plan.kafkaDefault(PARTITIONS), named)
+                  .peek(arrival)
+                  .countByKey(windows, Grouped.as("count"), Materialized.as("count"));
+      report.times(
+          "p99 before a count of %d s windows with 2 s of grace".formatted(seconds),
+          "repartition",
+          "ms",
+          p99(count, PARTITIONS),
+          p99(plainCount, PARTITIONS),
+          0);
+    }
     double base = p99(plain, PARTITIONS);
     report.atMost("p99 that repartitionByKey adds", "ms", p99(byKey, PARTITIONS) - base, 1000);
     report.atMost(

@@ -13,7 +13,9 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.Grouped;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Materialized;
@@ -59,6 +61,13 @@ public final class ReplaySuite implements Suite {
 
     Repartitioned<String, String> named = Repartitioned.with(STRINGS, STRINGS).withName("shuffle");
 
+    report.rates(
+        "records that a count per minute with no grace keeps" + over,
+        "repartition",
+        "%",
+        percentKept(race, topic, stream -> Evenkeel.repartitionByKey(stream, named)),
+        percentKept(race, topic, stream -> stream.repartition(named)),
+        0);
     race.compare(
         report,
         "count per minute with no grace" + over,
@@ -87,6 +96,30 @@ public final class ReplaySuite implements Suite {
         (builder, input, done) ->
             Evenkeel.repartitionByKey(byValue(input), named)
                 .foreach((key, value) -> done.increment()));
+  }
+
+  private static double percentKept(
+      Race race, String topic, UnaryOperator<KStream<String, String>> shuffle) throws IOException {
+    LongAdder kept = new LongAdder();
+    race.seconds(
+        topic,
+        RECORDS,
+        Map.of(),
+        (builder, input, done) -> {
+          KStream<String, String> shuffled = shuffle.apply(byValue(input));
+          shuffled
+              .groupByKey()
+              .windowedBy(TimeWindows.ofSizeWithNoGrace(MINUTE))
+              .aggregate(
+                  () -> 0L,
+                  (key, value, count) -> {
+                    kept.increment();
+                    return count + 1;
+                  },
+                  Materialized.with(STRINGS, Serdes.Long()));
+          shuffled.foreach((key, value) -> done.increment());
+        });
+    return 100.0 * (double) kept.sum() / RECORDS;
   }
 
   private static KStream<String, String> byValue(KStream<String, String> input) {

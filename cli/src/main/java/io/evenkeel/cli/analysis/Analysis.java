@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param measures by records and then, where sizes are known, by bytes
  * @param weighed the measure that plans balance and that the verdict goes by
  * @param outlooks the hash that plans start from comes first
+ * @param topic null for a file
  */
 public record Analysis(
     String source,
@@ -24,7 +25,12 @@ public record Analysis(
     Measure weighed,
     List<Outlook> outlooks,
     @Nullable Growth growth,
-    Verdict verdict) {
+    Verdict verdict,
+    @Nullable TopicFacts topic) {
+  Analysis with(TopicFacts facts, Verdict revised) {
+    return new Analysis(
+        source, keys, predictedFor, measures, weighed, outlooks, growth, revised, facts);
+  }
 
   /** The skew by this weight or, given none, the worse of the two. */
   public double skew(@Nullable Weight weight) {
@@ -54,6 +60,7 @@ public record Analysis(
   String size() {
     long keyless = keys.keyless(Weight.RECORDS);
     return Text.count(records().total, "record")
+        + (topic == null || topic.since() == null ? "" : " since " + Text.time(topic.since()))
         + (keyless > 0 ? " (" + Text.count(keyless) + " with no key)" : "")
         + (measures.size() > 1 ? ", " + Text.bytes(measures.get(1).total) : "")
         + (keys.isExact() ? ", " + Text.count(keys.distinctKeys(), "key") : "")

@@ -1,7 +1,9 @@
 package io.evenkeel.cli.analysis;
 
 import io.evenkeel.cli.source.KeySource;
+import io.evenkeel.cli.source.Timeline;
 import io.evenkeel.hash.KeyHash;
+import io.evenkeel.hash.internals.Hashes;
 import io.evenkeel.internals.Skew;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
@@ -26,11 +28,19 @@ public final class Analyzer implements KeySource.Tap {
   private final KeySource source;
   private final int partitions;
   private final KeyHash hash;
+  private final @Nullable KeySpec subKey;
   private final Strategy byHash;
   private final HashLoads[] otherHashes;
 
-  /** The hash is the one that plans would start from; null for the key's default. */
-  public Analyzer(KeySource source, int partitions, @Nullable KeyHash hash) {
+  /**
+   * Starts with no records.
+   *
+   * @param hash the one that plans would start from; null for the key's default
+   * @param subKey that of the topic's plan, to be measured
+   */
+  public Analyzer(
+      KeySource source, int partitions, @Nullable KeyHash hash, @Nullable KeySpec subKey) {
+    this.subKey = subKey;
     this.source = source;
     this.partitions = partitions;
     KeySpec spec = source.keySpec();
@@ -56,7 +66,7 @@ public final class Analyzer implements KeySource.Tap {
   }
 
   public KeySummary newSummary() {
-    return byHash.newSummary();
+    return (subKey == null ? byHash : byHash.withSubKey(subKey)).newSummary();
   }
 
   @Override
@@ -73,17 +83,15 @@ public final class Analyzer implements KeySource.Tap {
    */
   public Analysis analyze(KeySource.Reading sample, @Nullable Weight weight, NextCommands next) {
     KeySummary keys = sample.keys();
-    KeySource.Placed placed =
-        sample.placed() != null && sample.placed().records().length == partitions
-            ? sample.placed()
+    Timeline placed =
+        sample.timeline() != null && sample.timeline().partitions() == partitions
+            ? sample.timeline()
             : null;
     Plan plain = Plan.hash(hash, keys.spec().untypedAsString(), partitions);
     List<Measure> measures = new ArrayList<>();
     for (Weight each : source.hasSizes() ? List.of(Weight.values()) : List.of(Weight.RECORDS)) {
       long[] loads =
-          placed == null
-              ? whole(keys.loads(plain, each))
-              : each == Weight.RECORDS ? placed.records() : placed.bytes();
+          placed == null ? whole(keys.loads(plain, each)) : placed.loads(0, placed.columns(), each);
       measures.add(new Measure(each, loads, keys.heaviest(each, HEAVY_KEYS)));
     }
     Measure weighed = weighed(measures, weight);
@@ -102,7 +110,7 @@ public final class Analyzer implements KeySource.Tap {
     Verdict verdict = new Diagnosis(keys, weighed, outlooks, growth, next).verdict();
     String predictedFor = placed == null ? plainHash.name() : null;
     return new Analysis(
-        source.name(), keys, predictedFor, measures, weighed, outlooks, growth, verdict);
+        source.name(), keys, predictedFor, measures, weighed, outlooks, growth, verdict, null);
   }
 
   private List<Outlook> plans(KeySummary keys, List<Measure> measures, Weight weight) {
@@ -149,7 +157,7 @@ public final class Analyzer implements KeySource.Tap {
         ? new Outlook("kafka", "Kafka's default", skews, "nothing", "")
         : new Outlook(
             hash.toString(),
-            "Spark's " + hash + " hash",
+            (Hashes.isOfBytes(hash) ? "The " : "Spark's ") + hash + " hash",
             skews,
             "joins with topics that Kafka placed",
             "");

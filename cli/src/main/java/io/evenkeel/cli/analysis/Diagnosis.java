@@ -70,7 +70,7 @@ final class Diagnosis {
       case COLLAPSED_HASH, WRITER -> blameWriter(cause);
       case HOT_KEY -> blameHotKey();
       case TOO_FEW_KEYS -> blameFewKeys();
-      case COLLISIONS -> {
+      default -> {
         say("No key is too heavy for a partition, but the hash puts heavy ones together.");
         recommendPlan();
       }

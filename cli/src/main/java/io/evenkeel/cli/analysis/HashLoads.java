@@ -2,6 +2,7 @@ package io.evenkeel.cli.analysis;
 
 import io.evenkeel.cli.source.KeySource;
 import io.evenkeel.hash.KeyHash;
+import io.evenkeel.hash.internals.Hashes;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.sample.Weight;
@@ -27,7 +28,7 @@ final class HashLoads implements KeySource.Tap {
       return;
     }
     try {
-      if (hash == KeyHash.KAFKA && key.isAbsent()) {
+      if (Hashes.isOfBytes(hash) && key.isAbsent()) {
         deal(count, size);
       } else {
         int partition = hash.partition(key, records.length);

@@ -14,6 +14,7 @@ import java.util.stream.Collectors;
 /** An analysis on one screen. */
 public final class TextReport {
   private static final int KEYS = 5;
+  private static final int GROUPS = 10;
   private static final int SIDE_BY_SIDE_KEY_CHARS = 15;
 
   private final Analysis analysis;
@@ -31,6 +32,9 @@ public final class TextReport {
       partitions();
       keys();
       strategies();
+    }
+    if (analysis.topic() != null) {
+      planAndReaders(analysis.topic());
     }
     verdict();
     return lines;
@@ -90,6 +94,29 @@ public final class TextReport {
       analysis.measures().forEach(measure -> cells.add(Text.ratio(outlook.skew(measure))));
       cells.add(outlook.givesUp());
       table.row(cells.toArray(String[]::new));
+    }
+    lines.addAll(table.lines());
+  }
+
+  private void planAndReaders(TopicFacts topic) {
+    List<String> plan = Text.wrap(Text.safe(topic.describePlan()), 72);
+    heading("Plan", plan.get(0));
+    plan.stream().skip(1).forEach(line -> lines.add("  " + line));
+    if (topic.groups().isEmpty()) {
+      return;
+    }
+    heading("Readers", Text.count(topic.groups().size(), "group"));
+    Table table = new Table("lrlrr").row("", "lag", "most", "members", "their skew");
+    for (GroupLag group : topic.groups().stream().limit(GROUPS).toList()) {
+      int worst = group.worstPartition();
+      table.row(
+          Text.shorten(Text.safe(group.id()), 28),
+          Text.count(group.total()),
+          group.total() == 0 ? "" : Text.count(group.lags().get(worst)) + " on " + worst,
+          String.valueOf(group.members().size()),
+          group.members().isEmpty() || !analysis.isMeasured()
+              ? ""
+              : Text.ratio(group.memberSkew(analysis.weighed().loads)));
     }
     lines.addAll(table.lines());
   }

@@ -18,7 +18,13 @@ record Verdict(Cause cause, List<String> paragraphs, @Nullable String next) {
     WRITER("The writer's placement is uneven"),
     HOT_KEY("A hot key"),
     TOO_FEW_KEYS("Too few keys"),
-    COLLISIONS("Heavy keys share partitions");
+    COLLISIONS("Heavy keys share partitions"),
+    BURSTS("Keys are hot in turn"),
+    BYPASSED("Writers bypass the plan"),
+    STALE_PLAN("The plan is out of date"),
+    UNSAFE_PLAN("The plan defeats compaction"),
+    TOO_EARLY("It is too early to tell"),
+    UNEVEN_CONSUMERS("Even partitions sit on uneven consumers");
 
     final String headline;
 

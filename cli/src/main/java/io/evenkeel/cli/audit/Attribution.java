@@ -3,6 +3,8 @@ package io.evenkeel.cli.audit;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
+import io.evenkeel.topic.internals.writers.CandidateRules;
+import io.evenkeel.topic.internals.writers.PlacementRule;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -29,7 +31,7 @@ import org.apache.kafka.common.utils.Utils;
  * @param shares the largest first
  * @param unexplained the share of records that no named rule wrote
  * @param strays distinct placements that no named rule explains
- * @param isThin whether there were so few keys that a rule may fit by chance
+ * @param isThin whether there were too few keys, or partitions, to tell one rule from another
  */
 record Attribution(
     List<Share> shares,
@@ -39,39 +41,60 @@ record Attribution(
 
   private static final int TRIAL_SIZE = 400;
   private static final int THIN = 12;
-  private static final double FALSE_ALARM_RATE = 0.001;
+
+  /**
+   * With no key split, a rule that explains less than this may be only a relative of the writer's.
+   */
+  private static final double NEARLY_ALL = 0.95;
+
   private static final int ROUNDS = 300;
 
   record Share(PlacementRule writer, double share) {}
 
-  static Attribution of(AuditScan scan) {
+  /**
+   * Takes whether some key lies on two partitions, which is what shows that there are two writers.
+   */
+  static Attribution of(AuditScan scan, boolean hasSplitKeys) {
     if (scan.records == 0) {
       return new Attribution(List.of(), 0, List.of(), false);
     }
     List<ConsumerRecord<byte[], byte[]>> sample = scan.sample();
-    // If one rule explains everything, all that matters is whether there are a few placements.
+    // If one rule explains everything, all that matters is whether there are enough placements.
     List<ConsumerRecord<byte[], byte[]>> open =
-        distinct(sample, scan.counterexamples, scan.unrefuted.isEmpty() ? Integer.MAX_VALUE : THIN);
-    boolean isThin = open.size() < THIN;
+        distinct(
+            sample,
+            scan.counterexamples,
+            scan.unrefuted.isEmpty() ? Integer.MAX_VALUE : TRIAL_SIZE);
     if (!scan.unrefuted.isEmpty()) {
-      Share all = new Share(scan.unrefuted.get(0), 1);
-      return new Attribution(List.of(all), 0, List.of(), isThin);
+      PlacementRule fits = scan.unrefuted.get(0);
+      boolean shown =
+          fits.equals(scan.candidates.firstPlan())
+              || CandidateRules.isBeyondChance(
+                  open.size(), open.size(), scan.partitions, scan.candidates.all().indexOf(fits));
+      return new Attribution(shown ? List.of(new Share(fits, 1)) : List.of(), 0, List.of(), !shown);
+    } else if (open.size() < THIN) {
+      return new Attribution(List.of(), 0, List.of(), true);
     }
+    List<ConsumerRecord<byte[], byte[]>> all = List.copyOf(open);
     List<PlacementRule> named = new ArrayList<>();
     while (!open.isEmpty()) {
-      List<ConsumerRecord<byte[], byte[]>> trial =
-          open.subList(0, Math.min(open.size(), TRIAL_SIZE));
       Optional<PlacementRule> next =
-          isThin ? firstThatFits(scan, trial) : bestBeyondChance(scan, trial);
+          bestBeyondChance(scan, open.subList(0, Math.min(open.size(), TRIAL_SIZE)));
       if (next.isEmpty()) {
         break;
       }
       named.add(next.get());
       open.removeIf(next.get()::explains);
     }
-    if (!open.isEmpty() && open.stream().allMatch(scan::predatesOtherPartitions) && !isThin) {
-      named.add(CandidateRules.writer(ClientHash.MURMUR2, 1));
-      open.clear();
+    boolean isPartial =
+        open.size() > (1 - NEARLY_ALL) * all.size()
+            || (named.size() > 1
+                && named.stream()
+                    .anyMatch(
+                        rule ->
+                            rule.isNarrowerThan(scan.partitions) && !grewFrom(rule, named, scan)));
+    if (isPartial && !hasSplitKeys) {
+      return new Attribution(List.of(), 1, all, false);
     }
     double[] weights = settle(named, sample, open.isEmpty() ? 0 : 1.0 / scan.partitions);
     // What the sample missed is still at least one record.
@@ -83,7 +106,25 @@ record Attribution(
             .toList(),
         open.isEmpty() ? 0 : Math.max(weights[named.size()], oneRecord),
         open,
-        isThin);
+        false);
+  }
+
+  /**
+   * Whether the topic is shown to have had only this rule's partitions: what no other named rule
+   * explains came before the first record on any further partition, but for producers that heard
+   * late.
+   */
+  static boolean grewFrom(PlacementRule rule, List<PlacementRule> named, AuditScan scan) {
+    long grown = scan.firstTimeFrom(rule.partitions());
+    List<ConsumerRecord<byte[], byte[]>> own =
+        scan.sample().stream()
+            .filter(
+                record ->
+                    named.stream().allMatch(other -> other.explains(record) == other.equals(rule)))
+            .toList();
+    return grown != Long.MAX_VALUE
+        && own.stream().filter(record -> record.timestamp() <= grown).count()
+            > NEARLY_ALL * own.size();
   }
 
   private static List<ConsumerRecord<byte[], byte[]>> distinct(
@@ -105,16 +146,9 @@ record Attribution(
     return distinct;
   }
 
-  private static Optional<PlacementRule> firstThatFits(
-      AuditScan scan, List<ConsumerRecord<byte[], byte[]>> trial) {
-    return scan.candidates.usual().stream()
-        .filter(writer -> trial.stream().anyMatch(writer::explains))
-        .findFirst();
-  }
-
   private static Optional<PlacementRule> bestBeyondChance(
       AuditScan scan, List<ConsumerRecord<byte[], byte[]>> trial) {
-    List<PlacementRule> candidates = scan.candidates.withEarlierCounts();
+    List<PlacementRule> candidates = scan.candidates.withFewerPartitions();
     PlacementRule best = null;
     int mostHits = 0;
     for (int rank = 0; rank < candidates.size() && mostHits < trial.size(); rank++) {
@@ -125,24 +159,13 @@ record Attribution(
         reachable += record.partition() < writer.partitions() ? 1 : 0;
         hits += writer.explains(record) ? 1 : 0;
       }
-      // The less likely a rule was beforehand, the more evidence it needs.
       if (hits > mostHits
-          && chanceOf(hits, reachable, 1.0 / writer.partitions()) * (rank + 1) < FALSE_ALARM_RATE) {
+          && CandidateRules.isBeyondChance(hits, reachable, writer.partitions(), rank)) {
         best = writer;
         mostHits = hits;
       }
     }
     return Optional.ofNullable(best);
-  }
-
-  /** Chernoff's bound on the chance of this many hits or more. */
-  private static double chanceOf(int hits, int trials, double chance) {
-    double rate = (double) hits / trials;
-    if (rate <= chance) {
-      return 1;
-    }
-    double misses = hits == trials ? 0 : (trials - hits) * Math.log((1 - rate) / (1 - chance));
-    return Math.exp(-hits * Math.log(rate / chance) - misses);
   }
 
   /** The writers' shares and, last, that of an unknown one who hits a given partition by chance. */

@@ -5,9 +5,12 @@ import static java.util.stream.Collectors.joining;
 import io.evenkeel.cli.audit.KeyCensus.Sighting;
 import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.key.KeySpec;
+import io.evenkeel.topic.internals.writers.ClientHash;
+import io.evenkeel.topic.internals.writers.PlacementRule;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -27,8 +30,11 @@ public final class Audit {
   /** Judges what a scan of the topic has seen. */
   public Audit(AuditScan scan) {
     this.scan = scan;
-    this.attribution = Attribution.of(scan);
-    this.keys = scan.sightings();
+    this.keys = new HashMap<>(scan.sightings());
+    // librdkafka deals empty keys at random.
+    if (scan.unrefuted.stream().anyMatch(rule -> rule.id().equals(ClientHash.CRC.id))) {
+      keys.remove(ByteBuffer.allocate(0));
+    }
     this.splitKeys =
         keys.values().stream()
             .filter(sightings -> sightings.size() > 1 && partitionsOf(sightings).size() > 1)
@@ -36,6 +42,7 @@ public final class Audit {
                 Comparator.comparingLong((List<Sighting> key) -> -recordsOf(key))
                     .thenComparing(key -> ByteBuffer.wrap(key.get(0).first.key())))
             .toList();
+    this.attribution = Attribution.of(scan, !splitKeys.isEmpty());
     if (scan.records > 0) {
       checkPlan();
       checkWriters();
@@ -67,17 +74,17 @@ public final class Audit {
   }
 
   private void checkPlan() {
-    PlacementRule active = scan.candidates.activePlan();
+    PlacementRule active = scan.candidates.firstPlan();
     if (active == null || scan.unrefuted.contains(active)) {
       return;
     }
-    String problem = scan.candidates.activePlanProblem();
+    String problem = scan.candidates.firstPlanProblem();
     findings.add(
         problem != null
-            ? new Finding("plan-cannot-read", "The active plan cannot read every key. " + problem)
+            ? new Finding("plan-cannot-read", "The plan cannot read every key. " + problem)
             : new Finding(
                 "plan-not-followed",
-                "Not every record is where the active plan puts it. Either they predate the plan,"
+                "Not every record is where the plan puts it. Either they predate the plan,"
                     + " which --since can leave out, or a producer does not use PlanPartitioner."));
   }
 
@@ -85,25 +92,23 @@ public final class Audit {
     List<PlacementRule> writers =
         attribution.shares().stream().map(Attribution.Share::writer).toList();
     writers.stream()
-        .filter(writer -> writer.isOutgrown(scan.partitions))
-        .map(PlacementRule::partitions)
+        .filter(writer -> writer.isNarrowerThan(scan.partitions))
+        .map(writer -> ofFewerPartitions(writer, writers))
         .distinct()
-        .forEach(
-            count ->
-                findings.add(
-                    new Finding(
-                        "earlier-partition-count",
-                        ("The topic had %s before it had %d, and the change moved keys. Their older"
-                                + " records stay behind until retention removes them, and compaction"
-                                + " never will. Under a plan, added partitions move nothing.")
-                            .formatted(Text.count(count, "partition"), scan.partitions))));
+        .forEach(findings::add);
+    if (attribution.isThin() && !splitKeys.isEmpty() && scan.unrefuted.isEmpty()) {
+      findings.add(
+          new Finding(
+              "split-keys",
+              "A key lies on several partitions. There are too few keys to tell which writers disagree."));
+    }
     if (writers.stream().filter(w -> w.plan() == null).map(PlacementRule::id).distinct().count()
         > 1) {
       boolean librdkafka = writers.stream().anyMatch(w -> w.id().equals(ClientHash.CRC.id));
       findings.add(
           new Finding(
               "mixed-writers",
-              "Writers disagree on where keys go, which breaks order, joins and compaction. Give"
+              "Writers place keys by different rules, which breaks order, joins and compaction. Give"
                   + " them all one partitioner"
                   + (librdkafka
                       ? "; librdkafka matches Java with partitioner=murmur2_random."
@@ -118,6 +123,19 @@ public final class Audit {
                       + " --key.")
                   .formatted(Text.percent(attribution.unexplained()))));
     }
+  }
+
+  private Finding ofFewerPartitions(PlacementRule writer, List<PlacementRule> all) {
+    String count = Text.count(writer.partitions(), "partition");
+    return Attribution.grewFrom(writer, all, scan)
+        ? new Finding(
+            "earlier-partition-count",
+            "The topic had %s before it had %d, and the change moved keys. Their older records stay behind until retention removes them, and compaction never will. Under a plan, added partitions move nothing."
+                .formatted(count, scan.partitions))
+        : new Finding(
+            "fewer-partitions",
+            "A writer hashes over %s of the %d. It cannot be told whether it was given that count, or the topic has grown."
+                .formatted(count, scan.partitions));
   }
 
   private void checkSchemaIds() {

@@ -8,6 +8,7 @@ import io.evenkeel.cli.terminal.Table;
 import io.evenkeel.cli.terminal.Terminal;
 import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.internals.Json.Members;
+import io.evenkeel.topic.internals.writers.PlacementRule;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -30,7 +31,8 @@ public final class AuditReport {
   /** Whether anything is wrong. */
   public boolean isMismatch() {
     return !audit.findings.isEmpty()
-        || (join != null && !(join.right().findings.isEmpty() && join.obstacles().isEmpty()));
+        || (join != null
+            && !(join.right().findings.isEmpty() && Boolean.TRUE.equals(join.isPossible())));
   }
 
   public List<String> lines(Terminal terminal) {
@@ -42,11 +44,12 @@ public final class AuditReport {
       lines.add("");
       String both = audit.scan.topic + " and " + join.right().scan.topic;
       List<Finding> obstacles = join.obstacles();
-      if (obstacles.isEmpty()) {
+      if (join.isPossible() == null) {
+        lines.add(terminal.alarming("Cannot tell whether " + both + " can be joined."));
+        paragraph(join.doubt(), lines);
+      } else if (obstacles.isEmpty()) {
         lines.add(terminal.calm(both + " can be joined."));
-        lines.add(
-            "  One rule placed both, and %s found in both agree."
-                .formatted(Text.count(join.shared(), "key")));
+        lines.add("  The %s found in both agree.".formatted(Text.count(join.shared(), "key")));
       } else {
         lines.add(terminal.alarming(both + " cannot be joined as they are."));
         list(obstacles, lines);
@@ -60,7 +63,8 @@ public final class AuditReport {
     if (join != null) {
       Members verdict =
           new Members()
-              .add("possible", join.obstacles().isEmpty())
+              .add("possible", join.isPossible())
+              .add("doubt", join.isPossible() == null ? join.doubt() : null)
               .add("sharedKeys", join.shared())
               .add("keysApart", join.apart())
               .add("findings", toJson(join.obstacles()));
@@ -86,7 +90,9 @@ public final class AuditReport {
     describeWriters(audit, terminal, lines);
     describeKeys(audit, terminal, lines);
     lines.add("");
-    if (audit.findings.isEmpty()) {
+    if (audit.findings.isEmpty() && audit.attribution.isThin()) {
+      lines.add("Cannot tell which rule placed the records, but no key is seen to be split.");
+    } else if (audit.findings.isEmpty()) {
       lines.add(terminal.calm("One rule placed every record."));
     } else {
       lines.add(terminal.alarming("Mismatch"));
@@ -109,12 +115,20 @@ public final class AuditReport {
     lines.add("");
     lines.add(terminal.bold("Written by"));
     lines.addAll(writers.lines());
+    attribution.shares().stream()
+        .limit(attribution.shares().size() == 1 && attribution.unexplained() == 0 ? 1 : 0)
+        .flatMap(share -> share.writer().adoptionCommand().stream())
+        .forEach(command -> lines.add("  To adopt it with no move: " + Text.safe(command)));
     List<String> others = alsoFit(audit);
     if (!others.isEmpty()) {
-      paragraph("These fit just as well: " + String.join(", ", others) + ".", lines);
+      paragraph(
+          (attribution.isThin() ? "These fit: " : "These fit just as well: ")
+              + String.join(", ", others)
+              + ".",
+          lines);
     }
     if (attribution.isThin()) {
-      paragraph("With so few keys, a rule can fit by chance.", lines);
+      paragraph("Cannot tell: with so few keys or partitions, a rule can fit by chance.", lines);
     }
     List<Integer> schemaIds = audit.scan.keys.schemaIds();
     if (schemaIds.size() > 1) {
@@ -162,7 +176,10 @@ public final class AuditReport {
   }
 
   private static List<String> alsoFit(Audit audit) {
-    return audit.scan.unrefuted.stream().skip(1).map(PlacementRule::id).toList();
+    return audit.scan.unrefuted.stream()
+        .skip(audit.attribution.shares().size())
+        .map(PlacementRule::id)
+        .toList();
   }
 
   private static void list(List<Finding> findings, List<String> lines) {

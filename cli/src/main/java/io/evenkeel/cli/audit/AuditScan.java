@@ -1,8 +1,11 @@
 package io.evenkeel.cli.audit;
 
 import io.evenkeel.internals.TopicScan;
+import io.evenkeel.topic.internals.writers.CandidateRules;
+import io.evenkeel.topic.internals.writers.PlacementRule;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -30,12 +33,14 @@ public final class AuditScan implements TopicScan.Sink {
 
   private final BoundedSample<Long, ConsumerRecord<byte[], byte[]>> sample =
       new BoundedSample<>(MAX_SAMPLE_BYTES);
-  private long firstTimeBeyondPartitionZero = Long.MAX_VALUE;
+  private final long[] firstTimes;
 
   public AuditScan(String topic, int partitions, CandidateRules candidates) {
     this.topic = topic;
     this.partitions = partitions;
     this.candidates = candidates;
+    this.firstTimes = new long[partitions];
+    Arrays.fill(firstTimes, Long.MAX_VALUE);
     this.unrefuted = new ArrayList<>(candidates.all());
   }
 
@@ -54,9 +59,7 @@ public final class AuditScan implements TopicScan.Sink {
     if (unrefuted.removeIf(writer -> !writer.explains(record))) {
       counterexamples.add(record);
     }
-    if (record.partition() > 0) {
-      firstTimeBeyondPartitionZero = Math.min(firstTimeBeyondPartitionZero, record.timestamp());
-    }
+    firstTimes[record.partition()] = Math.min(firstTimes[record.partition()], record.timestamp());
   }
 
   /** A fair sample of the records that have a key, in random order. */
@@ -69,10 +72,8 @@ public final class AuditScan implements TopicScan.Sink {
     return keys.byKey(sample(), sample.oneIn());
   }
 
-  /** Whether the record may be from a time when the topic had a single partition. */
-  boolean predatesOtherPartitions(ConsumerRecord<byte[], byte[]> record) {
-    return record.partition() == 0
-        && firstTimeBeyondPartitionZero != Long.MAX_VALUE
-        && record.timestamp() <= firstTimeBeyondPartitionZero;
+  /** When the first record came to a partition from this one up; the end of time if none has. */
+  long firstTimeFrom(int partition) {
+    return Arrays.stream(firstTimes, partition, partitions).min().orElse(Long.MAX_VALUE);
   }
 }

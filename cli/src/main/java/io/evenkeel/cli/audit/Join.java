@@ -2,10 +2,12 @@ package io.evenkeel.cli.audit;
 
 import io.evenkeel.cli.audit.KeyCensus.Sighting;
 import io.evenkeel.cli.terminal.Text;
+import io.evenkeel.topic.internals.writers.CandidateRules;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Whether two topics can be joined partition by partition. Kafka Streams compares only their
@@ -29,7 +31,31 @@ record Join(Audit left, Audit right, int shared, int apart) {
     return new Join(left, right, shared, apart);
   }
 
-  /** What stands in the way; nothing if the topics can be joined. */
+  /** Whether they can be joined; null if the records do not tell. */
+  @Nullable Boolean isPossible() {
+    if (!obstacles().isEmpty()) {
+      return false;
+    }
+    boolean isShown =
+        left.scan.partitions == 1
+            || haveOneRule()
+            || CandidateRules.isBeyondChance(shared, shared, left.scan.partitions, 0);
+    return (shared > 0 && isShown) ? Boolean.TRUE : null;
+  }
+
+  /** Why the records do not tell. */
+  String doubt() {
+    if (left.scan.records == 0 || right.scan.records == 0) {
+      return "%s has no records with a key, so nothing shows how it is placed."
+          .formatted(left.scan.records == 0 ? left.scan.topic : right.scan.topic);
+    }
+    return shared == 0
+        ? "No key that was followed is in both, so nothing shows that equal ids have equal bytes. Compare how their keys are written."
+        : "Only %s in both, and may agree by chance."
+            .formatted(shared == 1 ? "1 key is" : shared + " keys are");
+  }
+
+  /** What is shown to stand in the way. */
   List<Finding> obstacles() {
     List<Finding> obstacles = new ArrayList<>();
     AuditScan one = left.scan;
@@ -44,13 +70,7 @@ record Join(Audit left, Audit right, int shared, int apart) {
                       Text.count(one.partitions, "partition"),
                       other.topic,
                       other.partitions)));
-    } else if (one.records == 0 || other.records == 0) {
-      obstacles.add(
-          new Finding(
-              "no-keys",
-              "%s has no records with a key, so nothing shows how it is placed."
-                  .formatted(one.records == 0 ? one.topic : other.topic)));
-    } else if (!haveOneRule()) {
+    } else if (isKnown(left) && isKnown(right) && !haveOneRule()) {
       obstacles.add(
           new Finding(
               "rules-differ",
@@ -73,10 +93,16 @@ record Join(Audit left, Audit right, int shared, int apart) {
     return obstacles;
   }
 
+  private static boolean isKnown(Audit audit) {
+    return !audit.attribution.shares().isEmpty();
+  }
+
   private boolean haveOneRule() {
-    return left.scan.unrefuted.stream()
-        .filter(writer -> writer.plan() == null || writer.plan().keepsKeysWhole())
-        .anyMatch(writer -> right.scan.unrefuted.stream().anyMatch(writer::placesLike));
+    return isKnown(left)
+        && isKnown(right)
+        && left.scan.unrefuted.stream()
+            .filter(writer -> writer.plan() == null || writer.plan().keepsKeysWhole())
+            .anyMatch(writer -> right.scan.unrefuted.stream().anyMatch(writer::placesLike));
   }
 
   private void compareEncodings(KeyCensus one, KeyCensus other, List<Finding> obstacles) {

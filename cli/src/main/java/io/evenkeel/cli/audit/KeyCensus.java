@@ -3,6 +3,7 @@ package io.evenkeel.cli.audit;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.evenkeel.cli.source.KeyText;
+import io.evenkeel.internals.Json;
 import io.evenkeel.internals.TopicScan;
 import io.evenkeel.internals.registry.SchemaId;
 import java.nio.ByteBuffer;
@@ -44,6 +45,7 @@ final class KeyCensus {
   private final SortedSet<Integer> schemaIds = new TreeSet<>();
   private boolean allLookFramed = true;
   private boolean allText = true;
+  private boolean allJson = true;
   private int shortest = Integer.MAX_VALUE;
   private int longest;
 
@@ -63,6 +65,7 @@ final class KeyCensus {
           sightings.add(lot, place, TopicScan.heldBytes(record), () -> new Sighting(record));
       if (sighting != null && sighting.records++ == 0) {
         allText = allText && KeyText.isText(key);
+        allJson &= Json.isBraced(key);
       }
     }
   }
@@ -83,7 +86,7 @@ final class KeyCensus {
       return "framed for a schema registry";
     }
     if (allText) {
-      return "text";
+      return allJson ? "JSON objects" : "text";
     }
     return allHaveLength(Integer.BYTES) || allHaveLength(Long.BYTES)
         ? longest + "-byte numbers"

@@ -4,7 +4,9 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import io.evenkeel.internals.Progress;
 import io.evenkeel.internals.ReadAhead;
 import io.evenkeel.key.Column;
+import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
+import io.evenkeel.key.internals.Rekey;
 import io.evenkeel.sample.KeySummary;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,15 +81,22 @@ public final class CsvSource implements KeySource {
     KeySummary summary = newSummary.get();
     CsvBatches batches = null;
     try (ReadAhead worker = new ReadAhead()) {
-      List<Integer> keyColumns = spec.columns().stream().map(this::indexOf).toList();
+      KeySpec subKey =
+          summary.subKey().filter(this::canRead).map(KeySpec::untypedAsString).orElse(null);
+      KeySpec both =
+          subKey == null
+              ? spec
+              : new KeySpec(
+                  Stream.concat(spec.columns().stream(), subKey.columns().stream()).toList());
       CsvRecords records =
           new CsvRecords(
-              spec,
-              keyColumns,
+              both,
+              both.columns().stream().map(this::indexOf).toList(),
               header,
               format,
-              (key, count, bytes) -> {
-                summary.add(key, count, bytes);
+              (row, count, bytes) -> {
+                Key key = subKey == null ? row : Rekey.to(spec, row);
+                summary.add(key, subKey == null ? null : Rekey.to(subKey, row), count, bytes);
                 tap.add(key, count, bytes);
               });
       batches = new CsvBatches(text, header, records.columns());
@@ -116,6 +126,17 @@ public final class CsvSource implements KeySource {
       text.close();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Whether the file has a sub-key's columns, apart from the key's. */
+  private boolean canRead(KeySpec subKey) {
+    List<Column> all = Stream.concat(spec.columns().stream(), subKey.columns().stream()).toList();
+    try {
+      return all.stream().noneMatch(column -> column.path().isEmpty())
+          && all.stream().map(this::indexOf).distinct().count() == all.size();
+    } catch (BadInputException noSuchColumn) {
+      return false;
     }
   }
 

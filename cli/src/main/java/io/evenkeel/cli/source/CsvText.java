@@ -1,5 +1,6 @@
 package io.evenkeel.cli.source;
 
+import java.io.BufferedInputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,7 +14,7 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
-import java.util.zip.GZIPInputStream;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 
 /**
  * A file's text, unzipped and without its byte-order mark, whose start can be looked at first.
@@ -38,7 +39,14 @@ final class CsvText extends Reader {
     PushbackInputStream in = new PushbackInputStream(bytes, GZIP_MAGIC.length);
     byte[] magic = in.readNBytes(GZIP_MAGIC.length);
     in.unread(magic);
-    InputStream plain = Arrays.equals(magic, GZIP_MAGIC) ? new GZIPInputStream(in, 64 << 10) : in;
+    // The JDK's gzip takes a file that is cut off in a later member's header for a whole one.
+    InputStream plain =
+        Arrays.equals(magic, GZIP_MAGIC)
+            ? GzipCompressorInputStream.builder()
+                .setInputStream(new BufferedInputStream(in, 64 << 10))
+                .setDecompressConcatenated(true)
+                .get()
+            : in;
     decoded = new InputStreamReader(plain, charset.newDecoder());
     CharBuffer first = CharBuffer.allocate(START_CHARS);
     while (first.hasRemaining() && decoded.read(first) >= 0) {}
@@ -88,12 +96,6 @@ final class CsvText extends Reader {
       int read = in.read(buffer, offset, length);
       count += Math.max(0, read);
       return read;
-    }
-
-    /** Java's gzip takes a pipe that is empty for a moment, between two members, for the end. */
-    @Override
-    public int available() {
-      return 1;
     }
   }
 }

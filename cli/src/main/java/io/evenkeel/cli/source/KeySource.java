@@ -13,14 +13,10 @@ public interface KeySource extends AutoCloseable {
   /**
    * What reading found.
    *
-   * @param placed how full a topic's partitions are; null for a file
+   * @param timeline how a topic's partitions were filled; null for a file
    * @param notes what the user should know about how the data was read
    */
-  record Reading(KeySummary keys, @Nullable Placed placed, List<String> notes) {}
-
-  /** The records and the bytes in each partition. */
-  @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  record Placed(long[] records, long[] bytes) {}
+  record Reading(KeySummary keys, @Nullable Timeline timeline, List<String> notes) {}
 
   /** Sees each key that is added to the summary. */
   @FunctionalInterface

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
+import io.evenkeel.key.internals.StoredKey;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +41,19 @@ public final class KeyText {
   /** The row that {@link #parse} reads back. Not safe for a terminal or a page as it is. */
   public static String row(Key key) {
     return key.cells().stream().map(KeyText::cell).collect(joining(","));
+  }
+
+  /**
+   * The row for a command that is to be copied from a terminal: in hex, if it has hidden
+   * characters.
+   */
+  public static String typed(Key key) {
+    String row = row(key);
+    return Text.safe(row).equals(row)
+            || !(StoredKey.value(key, 0) instanceof byte[] bytes)
+            || key.size() > 1
+        ? row
+        : "0x" + HexFormat.of().formatHex(bytes);
   }
 
   /** The key for a line of a terminal: short, and with nothing that the terminal would obey. */

@@ -24,40 +24,6 @@ public record Span(@Nullable Instant since, @Nullable Instant until, long last) 
     if (since != null) {
       offsets = scan.since(since.toEpochMilli(), offsets);
     }
-    return offsets.size() <= last ? offsets : newest(offsets, scan);
-  }
-
-  /**
-   * The same number from each partition would hide the very skew that is looked for. So this
-   * bisects for the moment after which {@code last} offsets were written, and takes a part of the
-   * millisecond before it, the same part from each partition.
-   */
-  private Offsets newest(Offsets all, TopicScan scan) {
-    Offsets tooMany = all;
-    Offsets fewEnough = new Offsets(all.until(), all.until());
-    long early = -1;
-    long late = Long.MAX_VALUE - 1;
-    while (late - early > 1) {
-      long middle = early + (late - early) / 2;
-      Offsets tried = scan.since(middle, all);
-      if (tried.size() > last) {
-        early = middle;
-        tooMany = tried;
-      } else {
-        late = middle;
-        fewEnough = tried;
-      }
-    }
-    long[] from = fewEnough.from().clone();
-    long wanted = last - fewEnough.size();
-    long available = tooMany.size() - fewEnough.size();
-    for (int p = 0; p < from.length && available > 0; p++) {
-      long here = from[p] - tooMany.from()[p];
-      long taken = Math.round((double) wanted * here / available);
-      from[p] -= taken;
-      wanted -= taken;
-      available -= here;
-    }
-    return new Offsets(from, all.until());
+    return scan.newest(last, offsets);
   }
 }

@@ -1,5 +1,7 @@
 package io.evenkeel.cli.terminal;
 
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -81,6 +83,11 @@ public final class Text {
       return ">99.9%";
     }
     return String.format(Locale.ROOT, "%.1f%%", 100 * share);
+  }
+
+  /** A moment in UTC, to the second, such as {@code 2027-01-31T08:00:00Z}. */
+  public static String time(Instant moment) {
+    return moment.truncatedTo(ChronoUnit.SECONDS).toString();
   }
 
   /** A ratio such as a skew, to two places. */

@@ -8,6 +8,7 @@ import io.evenkeel.key.internals.Serialized;
 import io.evenkeel.key.internals.StoredKey;
 import io.evenkeel.key.internals.Values;
 import java.math.BigDecimal;
+import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /** Each {@link KeyHash} of a key, and of one scalar column with no {@link Key} made for it. */
@@ -22,7 +23,7 @@ public final class Hashes {
 
   public static long of(KeyHash hash, Key key) {
     return switch (hash) {
-      case KAFKA -> kafka(key);
+      case KAFKA, CRC32, FNV1A -> ofSerialized(hash, key);
       case SQL -> SqlHash.of(key);
       case RDD -> RddHash.of(key);
       case PYSPARK, PYSPARK_3_10 -> python(hash).of(key);
@@ -46,7 +47,7 @@ public final class Hashes {
     } else if (hash == KeyHash.SQL) {
       return SqlHash.of(type, bits, SqlHash.SEED);
     }
-    return hash == KeyHash.RDD ? RddHash.of(type, bits) : python(hash).of(type, bits);
+    return ofRarer(hash, type, bits);
   }
 
   /**
@@ -61,9 +62,7 @@ public final class Hashes {
     } else if (hash == KeyHash.SQL) {
       return SqlHash.of(bytes, SqlHash.SEED);
     }
-    return hash == KeyHash.RDD
-        ? RddHash.of(type, bytes, carrier)
-        : python(hash).of(type, bytes, carrier);
+    return ofRarer(hash, type, bytes, carrier);
   }
 
   /** Where Kafka's default partitioner puts a serialized key. */
@@ -71,25 +70,52 @@ public final class Hashes {
     return Murmur2.of(key) % partitions;
   }
 
+  /** Whether this is a client's hash, which sees a key's bytes and deals records with no key. */
+  public static boolean isOfBytes(KeyHash hash) {
+    return hash == KeyHash.KAFKA || hash == KeyHash.CRC32 || hash == KeyHash.FNV1A;
+  }
+
+  // These two are apart, so that the common hashes stay small enough to be inlined.
+  private static long ofRarer(KeyHash hash, DataType type, long bits) {
+    return switch (hash) {
+      case CRC32 -> ClientHashes.crc32(bits, Serialized.width(type));
+      case FNV1A -> Math.abs((long) ClientHashes.fnv1a(bits, Serialized.width(type)));
+      case RDD -> RddHash.of(type, bits);
+      default -> python(hash).of(type, bits);
+    };
+  }
+
+  private static long ofRarer(KeyHash hash, DataType type, byte[] bytes, @Nullable Object carrier) {
+    return switch (hash) {
+      case CRC32 -> ClientHashes.crc32(bytes);
+      case FNV1A -> Math.abs((long) ClientHashes.fnv1a(bytes));
+      case RDD -> RddHash.of(type, bytes, carrier);
+      default -> python(hash).of(type, bytes, carrier);
+    };
+  }
+
   private static PySparkHash python(KeyHash hash) {
     return hash == KeyHash.PYSPARK ? PySparkHash.FROM_3_11 : PySparkHash.UP_TO_3_10;
   }
 
-  private static long kafka(Key key) {
+  private static long ofSerialized(KeyHash hash, Key key) {
     DataType type = key.type(0);
     Object stored = StoredKey.value(key, 0);
     if (key.size() > 1 || (type != null && type.isNested())) {
       throw new KeyException(
-          "The kafka hash takes one scalar column, but \"%s\" holds more. Use the sql hash."
-              .formatted(key.spec()));
+          "The %s hash takes one scalar column, but \"%s\" holds more. Use the sql hash."
+              .formatted(hash, key.spec()));
     } else if (type == null || stored == null) {
-      return Murmur2.of(new byte[0]);
+      return of(hash, DataType.BINARY, new byte[0], null);
     } else if (stored instanceof Long bits) {
-      return of(KeyHash.KAFKA, type, bits);
+      return of(hash, type, bits);
     }
-    return Murmur2.of(
+    return of(
+        hash,
+        type,
         stored instanceof BigDecimal decimal
             ? Values.unscaled(type, decimal).toByteArray()
-            : Values.bytes(stored));
+            : Values.bytes(stored),
+        null);
   }
 }

@@ -1,6 +1,7 @@
 package io.evenkeel.plan.internals;
 
 import io.evenkeel.hash.KeyHash;
+import io.evenkeel.hash.internals.Hashes;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Key;
@@ -70,10 +71,10 @@ public final class PlanChecks {
   }
 
   private static void checkHashable(KeySpec spec, KeyHash hash) {
-    if (hash == KeyHash.KAFKA && (spec.columns().size() > 1 || isNested(spec.columns().get(0)))) {
+    if (Hashes.isOfBytes(hash) && (spec.columns().size() > 1 || isNested(spec.columns().get(0)))) {
       throw new PlanException(
-          "The kafka hash takes one scalar column, but \"%s\" holds more. Use the sql hash."
-              .formatted(spec));
+          "The %s hash takes one scalar column, but \"%s\" holds more. Use the sql hash."
+              .formatted(hash, spec));
     }
   }
 

@@ -112,7 +112,8 @@ public final class Transition {
         .toList();
   }
 
-  private static Set<Integer> inUse(Plan plan) {
+  /** The partitions that some key can reach. */
+  public static Set<Integer> inUse(Plan plan) {
     Set<Integer> used = new HashSet<>();
     if (plan.base() instanceof Base.Range range) {
       range.bounds().forEach(bound -> used.add(range.partition(bound)));

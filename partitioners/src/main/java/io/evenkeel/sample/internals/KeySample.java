@@ -1,9 +1,14 @@
 package io.evenkeel.sample.internals;
 
+import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
+import io.evenkeel.key.KeyReader;
+import io.evenkeel.key.RecordView;
 import io.evenkeel.sample.KeySummary;
 import io.evenkeel.sample.Weight;
 import java.util.Optional;
+import org.apache.kafka.common.errors.SerializationException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The keys of some records, and a count of the unreadable keys: those that do not fit the key spec.
@@ -49,6 +54,15 @@ public final class KeySample {
 
   public boolean isEmpty() {
     return records() == 0 && unreadableKeys == 0;
+  }
+
+  /** A record's sub-key; null if it has none that can be read, which only a spread key needs. */
+  public static @Nullable Key subKeyOf(@Nullable KeyReader subKeys, RecordView record) {
+    try {
+      return subKeys == null ? null : subKeys.read(record);
+    } catch (KeyException | SerializationException unreadable) {
+      return null;
+    }
   }
 
   public void addUnreadable(String topic, int partition, long offset, RuntimeException reason) {

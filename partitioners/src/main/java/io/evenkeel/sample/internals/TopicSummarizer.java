@@ -29,18 +29,30 @@ public final class TopicSummarizer implements AutoCloseable {
   /** Sees each record, on one thread, which is not the caller's. */
   @FunctionalInterface
   public interface Observer {
-    Observer NONE = (partition, key, bytes) -> {};
+    Observer NONE = (record, key, bytes) -> {};
 
     /** The key is null if it is unreadable. */
-    void accept(int partition, @Nullable Key key, long bytes);
+    void accept(ConsumerRecord<byte[], byte[]> record, @Nullable Key key, long bytes);
   }
 
   private final TopicScan scan;
   private final KeyReader keys;
+  private final @Nullable KeyReader subKeys;
 
-  public TopicSummarizer(ClientSettings settings, String topic, KeySpec spec, Decoding decoding) {
+  public TopicSummarizer(
+      ClientSettings settings,
+      String topic,
+      KeySpec spec,
+      @Nullable KeySpec subKey,
+      Decoding decoding) {
+    this.subKeys = subKey == null ? null : KeyReader.of(subKey, decoding);
     this.keys = KeyReader.of(spec, decoding);
-    this.scan = new TopicScan(settings, topic, IsolationLevel.READ_COMMITTED, spec.readsValue());
+    this.scan =
+        new TopicScan(
+            settings,
+            topic,
+            IsolationLevel.READ_COMMITTED,
+            spec.readsValue() || (subKey != null && subKey.readsValue()));
   }
 
   /** For finding offsets. */
@@ -99,12 +111,13 @@ public final class TopicSummarizer implements AutoCloseable {
         (long) Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize());
     Key key;
     try {
-      key = keys.read(RecordView.of(record));
-      sample.summary().add(key, bytes);
+      RecordView view = RecordView.of(record);
+      key = keys.read(view);
+      sample.summary().add(key, KeySample.subKeyOf(subKeys, view), 1, bytes);
     } catch (KeyException | SerializationException e) {
       key = null;
       sample.addUnreadable(record.topic(), record.partition(), record.offset(), e);
     }
-    observer.accept(record.partition(), key, bytes);
+    observer.accept(record, key, bytes);
   }
 }

@@ -70,7 +70,7 @@ public final class Sampler {
     return with(s -> s.listener = listener);
   }
 
-  /** How often a running sampler looks at the traffic; by default every 5 seconds. */
+  /** How often a running sampler looks at the traffic; by default every 2 seconds. */
   public Sampler withInterval(Duration interval) {
     requireWithin("interval", interval, MIN_INTERVAL);
     return with(s -> s.interval = interval);
@@ -85,7 +85,7 @@ public final class Sampler {
     return with(s -> s.threshold = skew);
   }
 
-  /** The least time between two plans of a running sampler; by default 15 seconds. */
+  /** The least time between two plans of a running sampler; by default 5 seconds. */
   public Sampler withCoolDown(Duration coolDown) {
     requireWithin("cool-down", coolDown, Duration.ZERO);
     return with(s -> s.coolDown = coolDown);
@@ -129,8 +129,9 @@ public final class Sampler {
    *
    * <p>A target with no plan of this strategy gets one from the latest records. After that a plan
    * is published when skew has been above the threshold, and a better plan has been found, for
-   * three intervals in a row. It starts from the active plan, and moves as little as it can.
-   * Failures at the start are thrown; later ones are warnings, and the step is tried again.
+   * three intervals in a row. It starts from the active plan, and moves as little as it can. A key
+   * that was hot keeps its rule for ten minutes. Of its own versions, it prunes all but the newest
+   * 20. Failures at the start are thrown; later ones are warnings, and the step is tried again.
    */
   public void follow(Map<?, ?> config, String topic) {
     ContinuousSampler.run(settings, config, topic);

@@ -1,77 +1,103 @@
 package io.evenkeel.topic.internals;
 
-import io.evenkeel.internals.ClientSettings;
+import io.evenkeel.internals.Offsets;
 import io.evenkeel.internals.Progress;
-import io.evenkeel.internals.TopicInspector;
 import io.evenkeel.internals.TopicScan;
 import io.evenkeel.key.Decoding;
-import io.evenkeel.key.KeyException;
-import io.evenkeel.key.RecordView;
+import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Plan;
-import io.evenkeel.plan.Router;
+import io.evenkeel.plan.PlanException;
 import io.evenkeel.topic.Moves;
 import io.evenkeel.topic.PlanTopicException;
-import io.evenkeel.topic.PlanVersion;
-import java.util.List;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import io.evenkeel.topic.internals.writers.PlacementEvidence;
+import java.util.Locale;
+import java.util.Optional;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.jspecify.annotations.Nullable;
 
 /** A topic that a plan is to govern, and the rules for which plans it may be given. */
-public final class GovernedTopic {
+final class GovernedTopic {
+  private static final String CONSENT = "use --allow-moves (in Java, Moves.ALLOW).";
+
   private final String name;
   private final int partitions;
   private final boolean compacted;
-  private final TopicInspector inspector;
+  private final PlanStore store;
+  private final Plan plan;
+  private final Decoding decoding;
+  private boolean readAll;
 
-  private GovernedTopic(String name, TopicInspector inspector) {
+  /** Checks that the plan suits the topic's compaction, whatever came before. */
+  GovernedTopic(String name, Plan plan, Decoding decoding, PlanStore store) {
     this.name = name;
-    this.partitions = inspector.partitionCount(name);
-    this.compacted = inspector.isCompacted(name);
-    this.inspector = inspector;
-  }
-
-  /** The topic, having checked that the plan suits it whatever came before. */
-  public static GovernedTopic suiting(Plan plan, String name, TopicInspector inspector) {
-    GovernedTopic target = new GovernedTopic(name, inspector);
+    this.partitions = store.inspector().partitionCount(name);
+    this.compacted = store.inspector().isCompacted(name);
+    this.store = store;
+    this.plan = plan;
+    this.decoding = decoding;
     try {
-      plan.requireFits(name, target.partitions);
-      if (target.compacted) {
+      if (compacted) {
         Compaction.requireSafe(plan, name);
       }
     } catch (IllegalArgumentException e) {
       throw new PlanTopicException(String.valueOf(e.getMessage()), e);
     }
-    return target;
   }
 
-  public boolean wasEverWritten() {
-    return inspector.wasEverWritten(name);
+  GovernedTopic requireRoom() {
+    try {
+      plan.requireFits(name, partitions);
+      return this;
+    } catch (PlanException e) {
+      throw new PlanTopicException(String.valueOf(e.getMessage()), e);
+    }
   }
 
-  /**
-   * Records that were written with no plan are taken to be where Kafka's default put them. But a
-   * compacted topic still holds every key, so its records can show that this very plan placed them,
-   * from a file or from a plan topic that was lost.
-   */
-  public void checkFirst(Plan plan, Moves moves, ClientSettings settings, Decoding decoding) {
-    if (plan.placesAlike(Plan.kafkaDefault(partitions)) || !wasEverWritten()) {
+  boolean wasEverWritten() {
+    return store.inspector().wasEverWritten(name);
+  }
+
+  /** With no plan in force, only the records can say where keys have been going. */
+  void checkFirst(Moves moves) {
+    if (!wasEverWritten()) {
       return;
     }
-    if (compacted) {
-      Router router = plan.router(decoding);
-      // Uncommitted records count, since they may yet be committed.
-      try (TopicScan scan = new TopicScan(settings, name, IsolationLevel.READ_UNCOMMITTED, false)) {
-        scan.read(scan.held(partitions), Progress.NONE, record -> requirePlaced(record, router));
+    PlacementEvidence seen;
+    try {
+      seen = read(null, compacted);
+    } catch (KafkaException e) {
+      if (compacted || moves == Moves.REFUSE || !isForbidden(e)) {
+        throw e;
       }
-    } else {
-      checkMove("Kafka's default placement of the records already written", moves);
+      return;
+    }
+    String example = seen.example().orElse("");
+    if (seen.misplacedShare() > 0) {
+      checkMove(
+          String.format(
+              Locale.ROOT,
+              "Of the %,d records read, %.1f%% lie elsewhere than it puts them. %s %s",
+              seen.keyed(),
+              100 * seen.misplacedShare(),
+              example,
+              seen.describeWriter()),
+          moves);
+    } else if (seen.unreadable() > 0) {
+      checkDoubt(example + " If they need a deserializer, name it.", moves);
+    } else if (seen.hasUnprovenRule(readAll)) {
+      checkMove("The records do not show that its rules are followed already.", moves);
+    } else if (seen.records() == 0 && !compacted) {
+      checkDoubt("Its records have been deleted.", moves);
     }
   }
 
   /** This holds for an empty topic too: producers may be writing by the active version now. */
-  public void checkChange(PlanVersion active, Plan plan, Moves moves) {
-    if (!plan.placesAlike(active.plan())) {
-      checkMove(active.toString(), moves);
+  void checkChange(Plan inForce, String itsName, Moves moves) {
+    requireReadable(inForce);
+    if (!plan.placesAlike(inForce)) {
+      checkMove("It places them unlike " + itsName + ".", moves);
     }
   }
 
@@ -79,55 +105,80 @@ public final class GovernedTopic {
    * The active version cannot be read, so some producers may follow it and others the last one that
    * can. Restoring that one requires {@link Moves#ALLOW}, and is allowed even on a compacted topic.
    */
-  public void checkRepair(List<PlanVersion> versions, Plan plan, Moves moves) {
-    Plan lastReadable = Plan.kafkaDefault(partitions);
-    for (PlanVersion version : versions) {
-      if (version.problem().isEmpty()) {
-        lastReadable = version.plan();
-      }
-    }
-    if (!plan.placesAlike(lastReadable)) {
-      checkMove("the last version that can be read", moves);
-    } else if (moves == Moves.REFUSE) {
-      throw new PlanTopicException(
-          ("The active version of plan %s cannot be read, so replacing it may move keys. If no"
-                  + " newer Evenkeel follows it, use --allow-moves (in Java, Moves.ALLOW).")
-              .formatted(name));
-    }
-  }
+  void checkRepair(Optional<Plan> lastReadable, Moves moves) {
 
-  private void requirePlaced(ConsumerRecord<byte[], byte[]> record, Router router) {
-    String fault;
-    try {
-      int planned = router.partition(RecordView.of(record));
-      if (planned == record.partition() || router.isKeyless(record.key())) {
-        return;
-      }
-      fault = "belongs on partition " + planned + " by the plan.";
-    } catch (KeyException e) {
-      fault = "does not fit the plan: " + e.getMessage();
-    }
-    throw strandsKeys(
-        "The key at offset %d of partition %d %s"
-            .formatted(record.offset(), record.partition(), fault));
-  }
-
-  private void checkMove(String from, Moves moves) {
-    if (compacted && wasEverWritten()) {
-      throw strandsKeys("It places them unlike " + from + ".");
+    if (lastReadable.isEmpty()) {
+      checkFirst(moves);
+    } else {
+      checkChange(lastReadable.get(), "the last version that can be read", moves);
     }
     if (moves == Moves.REFUSE) {
       throw new PlanTopicException(
-          ("The plan moves keys of topic %s from %s, and a moved key loses its order. If its"
-                  + " readers can take that, use --allow-moves (in Java, Moves.ALLOW).")
-              .formatted(name, from));
+          "The active version of plan %s cannot be read, so replacing it may move keys. If no newer Evenkeel follows it, %s"
+              .formatted(name, CONSENT));
     }
   }
 
-  private PlanTopicException strandsKeys(String evidence) {
-    return new PlanTopicException(
-        ("The plan moves keys, and topic %s is compacted: a moved key's old value would never be"
-                + " replaced or deleted. %s Apply the plan to a new topic and copy the records there.")
-            .formatted(name, evidence));
+  /** Someone who may not read the topic may still change its plan. */
+  private void requireReadable(Plan inForce) {
+    boolean readsAnything = !plan.keySpec().equals(KeySpec.SERIALIZED_KEY) || plan.subKey() != null;
+    try {
+      if (readsAnything) {
+        read(inForce, false);
+      }
+    } catch (KafkaException e) {
+      if (!isForbidden(e)) {
+        throw e;
+      }
+    }
+  }
+
+  /**
+   * Refuses a plan that cannot read the records. Uncommitted ones count, as they may yet commit.
+   */
+  private PlacementEvidence read(@Nullable Plan inForce, boolean whole) {
+    PlacementEvidence seen = new PlacementEvidence(plan, inForce, partitions, decoding);
+    boolean readsValues =
+        PlacementEvidence.needsValues(plan)
+            || (inForce != null && PlacementEvidence.needsValues(inForce));
+    try (TopicScan scan =
+        new TopicScan(store.settings(), name, IsolationLevel.READ_UNCOMMITTED, readsValues)) {
+      Offsets held = scan.held(partitions);
+      Offsets wanted = whole ? held : scan.newest(PlacementEvidence.NEWEST, held);
+      readAll = wanted.size() == held.size();
+      scan.read(wanted, Progress.NONE, seen);
+    }
+    seen.fault()
+        .ifPresent(
+            fault -> {
+              throw new PlanTopicException(
+                  "Under this plan, sends to %s would fail. %s".formatted(name, fault));
+            });
+    return seen;
+  }
+
+  private static boolean isForbidden(KafkaException e) {
+    return e.getCause() instanceof AuthorizationException;
+  }
+
+  private void checkMove(String evidence, Moves moves) {
+    check("The plan moves keys of topic %s. %s".formatted(name, evidence), moves);
+  }
+
+  private void checkDoubt(String reason, Moves moves) {
+    check(
+        "It cannot be told whether the plan moves keys of topic %s. %s".formatted(name, reason),
+        moves);
+  }
+
+  private void check(String finding, Moves moves) {
+    if (compacted && wasEverWritten()) {
+      throw new PlanTopicException(
+          finding
+              + " The topic is compacted, so a moved key's old value would never be replaced or deleted. To move keys, apply the plan to a new topic and copy the records there.");
+    } else if (moves == Moves.REFUSE) {
+      throw new PlanTopicException(
+          finding + " A moved key loses its order. If the readers can take that, " + CONSENT);
+    }
   }
 }

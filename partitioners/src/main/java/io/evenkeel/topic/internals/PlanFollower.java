@@ -1,8 +1,6 @@
 package io.evenkeel.topic.internals;
 
 import io.evenkeel.internals.ClientSettings;
-import io.evenkeel.internals.Resources;
-import io.evenkeel.internals.TopicInspector;
 import io.evenkeel.topic.PlanTopicException;
 import io.evenkeel.topic.PlanVersion;
 import java.time.Duration;
@@ -10,6 +8,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthenticationException;
@@ -20,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tails the plan topic on a thread of its own, and keeps the active plans of some names in force.
+ * Keeps the active plans of some names in force, as a {@link PlanTail} reads them.
  *
  * <p>A plan comes into force only when the topic has been read to its end, so never one that was
  * already superseded. It stays in force until a readable version replaces it: an outage, a deleted
@@ -29,43 +28,27 @@ import org.slf4j.LoggerFactory;
 public final class PlanFollower implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PlanFollower.class);
 
-  /** A waiting fetch returns as soon as a record is written, so this delays no plan. */
-  private static final Duration FETCH_WAIT = Duration.ofMillis(500);
-
-  /** A consumer reports neither an outage nor a deleted topic, so they are looked for. */
-  private static final Duration CHECK_INTERVAL = Duration.ofSeconds(2);
-
-  private static final Duration RETRY_INTERVAL = Duration.ofMillis(250);
-  private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(5);
-
-  private final PlanReader.Source source;
+  private final String topic;
   private final Set<String> names;
   private final Runnable onChange;
-  private final TopicInspector inspector;
-  private final Thread thread;
+  private final PlanTail tail;
+  private final Map<String, Runnable> watched = new ConcurrentHashMap<>();
 
   // Guarded by this.
   private final Map<String, PlanVersion> inForce = new HashMap<>();
   private Map<String, PlanVersion> active = Map.of();
-  private @Nullable RuntimeException outage;
+  private @Nullable Throwable outage;
   private boolean reachable;
   private long rejected;
-  private boolean closed;
-
-  // Used by the thread alone.
-  private @Nullable PlanReader reader;
   private int straysCounted;
+  private boolean closed;
 
   private PlanFollower(
       ClientSettings settings, String topic, Set<String> names, Runnable onChange) {
-    Duration timeout =
-        settings.timeout().compareTo(REQUEST_TIMEOUT) < 0 ? settings.timeout() : REQUEST_TIMEOUT;
+    this.topic = topic;
     this.names = Set.copyOf(names);
-    this.source = new PlanReader.Source(settings, topic, this.names::contains, timeout, FETCH_WAIT);
     this.onChange = onChange;
-    this.inspector = TopicInspector.open(settings, timeout);
-    this.thread = new Thread(this::run, "evenkeel-plan-follower | " + topic);
-    thread.setDaemon(true);
+    this.tail = PlanTail.acquire(settings, topic);
   }
 
   /**
@@ -77,7 +60,7 @@ public final class PlanFollower implements AutoCloseable {
   public static PlanFollower start(
       Map<?, ?> config, String topic, Set<String> names, Runnable onChange) {
     PlanFollower follower = new PlanFollower(ClientSettings.from(config), topic, names, onChange);
-    follower.thread.start();
+    follower.tail.add(follower);
     return follower;
   }
 
@@ -96,8 +79,8 @@ public final class PlanFollower implements AutoCloseable {
         return version;
       }
       long leftMs = wait.toMillis() - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
-      if (leftMs <= 0 || closed || isRefused()) {
-        throw noPlan(name, wait);
+      if (leftMs <= 0 || closed || isRefusal(outage)) {
+        throw noPlan(name);
       }
       try {
         wait(leftMs);
@@ -128,87 +111,60 @@ public final class PlanFollower implements AutoCloseable {
     return rejected;
   }
 
-  /** Stops the thread and closes its connections. */
+  /**
+   * Runs an action once, when another name is seen to have a plan. Closing the result cancels it.
+   */
+  public AutoCloseable whenPlanned(String name, Runnable action) {
+    watched.put(name, action);
+    return () -> watched.remove(name, action);
+  }
+
   @Override
   public void close() {
     synchronized (this) {
-      if (!closed) {
-        closed = true;
-        thread.interrupt();
-        notifyAll();
+      if (closed) {
+        return;
       }
+      closed = true;
+      reachable = false;
+      notifyAll();
     }
-    try {
-      thread.join(REQUEST_TIMEOUT.toMillis());
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
+    tail.leave(this);
   }
 
-  private void run() {
-    try {
-      while (!isClosed()) {
-        try {
-          follow();
-        } catch (RuntimeException e) {
-          retryAfter(e);
-        }
-      }
-    } finally {
-      // Also after an Error, so that the metrics do not go on saying that all is well.
-      synchronized (this) {
-        closed = true;
-        reachable = false;
-        notifyAll();
-      }
-      // The interrupt from close() would cut short the closing of the clients.
-      Thread.interrupted();
-      Resources.closeQuietly(reader);
-      inspector.close();
-    }
+  boolean follows(String name) {
+    return names.contains(name);
   }
 
-  private void follow() {
-    PlanReader plans = PlanReader.renew(reader, source, inspector);
-    if (plans != reader) {
-      reader = plans;
-      straysCounted = 0;
-    }
-    if (plans == null) {
-      throw new PlanTopicException("The topic does not exist.");
-    }
-    plans.catchUp();
-    update(plans);
-    long nextCheck = System.nanoTime() + CHECK_INTERVAL.toNanos();
-    for (long left; (left = nextCheck - System.nanoTime()) > 0 && !isClosed(); ) {
-      if (plans.awaitChange(Duration.ofNanos(left))) {
-        update(plans);
-      }
-    }
-  }
-
-  private void update(PlanReader plans) {
+  /** Takes the topic, read to its end. */
+  void update(PlanReader plans) {
+    watched.forEach(
+        (name, action) -> {
+          if (plans.log().active(name).isPresent() && watched.remove(name, action)) {
+            action.run();
+          }
+        });
     Map<String, PlanVersion> found = new HashMap<>();
     names.forEach(name -> plans.active(name).ifPresent(version -> found.put(name, version)));
     synchronized (this) {
       if (outage != null) {
-        LOG.info("The plan topic {} can be read now.", source.topic());
+        LOG.info("The plan topic {} can be read now.", topic);
       }
       for (String name : names) {
         PlanVersion version = found.get(name);
         if (version == null) {
           if (inForce.containsKey(name) && (outage != null || active.containsKey(name))) {
-            LOG.warn("The plan topic {} has lost plan {}. {}", source.topic(), name, keeping(name));
+            LOG.warn("The plan topic {} has lost plan {}. {}", topic, name, keeping(name));
           }
         } else if (!version.equals(active.get(name))) {
           take(version);
         }
       }
-      rejected += plans.strayRecords() - straysCounted;
+      rejected += Math.max(0, plans.strayRecords() - straysCounted);
       straysCounted = plans.strayRecords();
       active = found;
       outage = null;
-      reachable = true;
+      reachable = !closed;
       notifyAll();
     }
   }
@@ -229,14 +185,11 @@ public final class PlanFollower implements AutoCloseable {
     return version == null ? "There is no plan in force." : "Keeping " + version + ".";
   }
 
-  private synchronized void retryAfter(RuntimeException failure) {
-    if (closed) {
-      return;
-    }
+  synchronized void fail(Throwable failure) {
     if (outage == null || !String.valueOf(outage.getMessage()).equals(failure.getMessage())) {
       LOG.warn(
           "Cannot read the plan topic {}. {} Plans in force: {}.",
-          source.topic(),
+          topic,
           failure.getMessage(),
           inForce.values());
       LOG.debug("The failure in full:", failure);
@@ -244,23 +197,15 @@ public final class PlanFollower implements AutoCloseable {
     outage = failure;
     reachable = false;
     notifyAll();
-    try {
-      // Each refusal is a line in the broker's security log.
-      TimeUnit.NANOSECONDS.timedWait(
-          this, (isRefused() ? CHECK_INTERVAL : RETRY_INTERVAL).toNanos());
-    } catch (InterruptedException e) {
-      // Only close() may end this thread, and the loop sees that it did.
-      LOG.debug("Interrupted between tries.", e);
-    }
   }
 
-  private boolean isRefused() {
-    return outage instanceof KafkaException
-        && (outage.getCause() instanceof AuthorizationException
-            || outage.getCause() instanceof AuthenticationException);
+  static boolean isRefusal(@Nullable Throwable failure) {
+    return failure instanceof KafkaException
+        && (failure.getCause() instanceof AuthorizationException
+            || failure.getCause() instanceof AuthenticationException);
   }
 
-  private PlanTopicException noPlan(String name, Duration waited) {
+  private PlanTopicException noPlan(String name) {
     String none = "There is no plan for topic " + name;
     String remedy =
         " Publish one with `evenkeel apply --target %s --plan FILE` or `evenkeel sample`."
@@ -273,19 +218,15 @@ public final class PlanFollower implements AutoCloseable {
           "%s: cannot read the plan topic %s. %s%s"
               .formatted(
                   none,
-                  source.topic(),
+                  topic,
                   outage.getMessage(),
                   outage instanceof PlanTopicException ? remedy : ""),
           outage);
     }
     return new PlanTopicException(
         reachable
-            ? "%s in the plan topic %s.%s".formatted(none, source.topic(), remedy)
-            : "%s: the plan topic %s was not read within %d ms. Allow longer with %s."
-                .formatted(none, source.topic(), waited.toMillis(), "evenkeel.plan.wait.ms"));
-  }
-
-  private synchronized boolean isClosed() {
-    return closed;
+            ? "%s in the plan topic %s.%s".formatted(none, topic, remedy)
+            : "%s: the plan topic %s has not been read yet. Allow longer with %s."
+                .formatted(none, topic, "evenkeel.plan.wait.ms"));
   }
 }

@@ -18,9 +18,10 @@ import java.util.TreeSet;
  * the keys that were deleted. So a reader that saw every record and one that starts after
  * compaction agree. Among the records of one version, the first wins.
  */
-final class PlanLog {
-  /** Where a record is. Its value may be megabytes, so it is not kept here. */
-  record Entry(RecordKey key, long offset, long timestamp) {}
+public final class PlanLog {
+  /** Where a record is. Its value may be megabytes, so only a checksum is kept here. */
+  public record Entry(
+      RecordKey key, long offset, long timestamp, long checksum, Provenance provenance) {}
 
   private final Map<String, NavigableMap<Integer, List<Entry>>> names = new HashMap<>();
 
@@ -49,7 +50,7 @@ final class PlanLog {
   }
 
   /** The winner of this version, or the proposal for {@link RecordKey#PROPOSAL}. */
-  Optional<Entry> winner(String name, int version) {
+  public Optional<Entry> winner(String name, int version) {
     return Optional.ofNullable(versionsOf(name).get(version)).map(rivals -> rivals.get(0));
   }
 
@@ -59,8 +60,33 @@ final class PlanLog {
   }
 
   /** The winner of every version, lowest first. */
-  List<Entry> winners(String name) {
+  public List<Entry> winners(String name) {
     return numbered(name).values().stream().map(rivals -> rivals.get(0)).toList();
+  }
+
+  /**
+   * The keys of a version's records, in an order of deletion that never makes a loser the winner.
+   */
+  List<RecordKey> keysWinnerLast(String name, int version) {
+    List<RecordKey> keys = new ArrayList<>();
+    versionsOf(name).getOrDefault(version, List.of()).forEach(entry -> keys.add(0, entry.key()));
+    return keys;
+  }
+
+  /** Whether there is a proposal, and no version with the same plan has been published since. */
+  public boolean hasPendingProposal(String name) {
+    return winner(name, RecordKey.PROPOSAL)
+        .filter(
+            proposal ->
+                winners(name).stream()
+                    .noneMatch(
+                        version ->
+                            version.checksum() == proposal.checksum()
+                                && version.offset() > proposal.offset()))
+        .filter(
+            proposal ->
+                active(name).filter(version -> version.checksum() == proposal.checksum()).isEmpty())
+        .isPresent();
   }
 
   private NavigableMap<Integer, List<Entry>> numbered(String name) {

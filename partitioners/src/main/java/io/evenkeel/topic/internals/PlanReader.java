@@ -5,9 +5,11 @@ import static org.apache.kafka.common.acl.AclOperation.READ;
 import io.evenkeel.internals.ClientSettings;
 import io.evenkeel.internals.Failures;
 import io.evenkeel.internals.TopicInspector;
+import io.evenkeel.plan.Plan;
 import io.evenkeel.topic.PlanTopicException;
 import io.evenkeel.topic.PlanVersion;
 import io.evenkeel.topic.internals.PlanLog.Entry;
+import java.lang.ref.SoftReference;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -17,6 +19,8 @@ import java.util.Optional;
 import java.util.SortedSet;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.zip.CRC32C;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -35,7 +39,8 @@ import org.slf4j.LoggerFactory;
  * Reads the plan topic, for as long as its topic id stays the same, into a {@link PlanLog}. Not
  * thread-safe.
  *
- * <p>Only each name's active version stays in memory; the others are fetched again when asked for.
+ * <p>Only the active version and the proposal of the names that are wanted stay in memory; others
+ * are fetched again when asked for.
  */
 public final class PlanReader implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PlanReader.class);
@@ -54,7 +59,7 @@ public final class PlanReader implements AutoCloseable {
   private final TopicPartition partition;
   private final Consumer<@Nullable String, byte @Nullable []> consumer;
   private final PlanLog log = new PlanLog();
-  private final Map<String, Held> held = new HashMap<>();
+  private final Map<Slot, Held> held = new HashMap<>();
   private long position;
   private int strayRecords;
 
@@ -62,8 +67,10 @@ public final class PlanReader implements AutoCloseable {
     this.source = source;
     this.topicId = topicId;
     this.partition = new TopicPartition(source.topic(), 0);
-    Map<String, Object> config = source.settings().consumer();
+    Map<String, Object> config = source.settings().within(source.timeout()).consumer();
     config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+    // Plans compress well, and a poll holds all its records unpacked.
+    config.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 16);
     config.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
     config.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int) source.fetchWait().toMillis());
     this.consumer =
@@ -127,9 +134,34 @@ public final class PlanReader implements AutoCloseable {
     return log.winner(name, version).flatMap(this::read);
   }
 
-  public List<PlanVersion> versions(String name) {
+  public PlanLog log() {
+    return log;
+  }
+
+  /** The plan of the highest version that can be read. */
+  Optional<Plan> lastReadable(String name) {
     List<Entry> winners = log.winners(name);
-    Map<Long, Held> found = fetch(winners);
+    return IntStream.range(0, winners.size())
+        .mapToObj(back -> read(winners.get(winners.size() - 1 - back)))
+        .flatMap(Optional::stream)
+        .filter(version -> version.problem().isEmpty())
+        .findFirst()
+        .map(PlanVersion::plan);
+  }
+
+  /** Up to that many of the newest versions, lowest first. */
+  public List<PlanVersion> versions(String name, int newest) {
+    List<Entry> all = log.winners(name);
+    List<Entry> winners = all.subList(Math.max(0, all.size() - newest), all.size());
+    Held active = held.get(new Slot(name, false));
+    Map<Long, Held> found =
+        fetch(
+            winners.stream()
+                .filter(entry -> active == null || !entry.equals(active.entry))
+                .toList());
+    if (active != null) {
+      found.put(active.entry.offset(), active);
+    }
     return winners.stream()
         .flatMap(entry -> Optional.ofNullable(found.get(entry.offset())).stream())
         .map(Held::parsed)
@@ -155,22 +187,40 @@ public final class PlanReader implements AutoCloseable {
           source.topic());
     } else if (value == null) {
       log.remove(key);
-    } else if (source.names().test(key.name())) {
-      Entry entry = new Entry(key, record.offset(), record.timestamp());
+    } else {
+      CRC32C checksum = new CRC32C();
+      checksum.update(value);
+      Entry entry =
+          new Entry(
+              key,
+              record.offset(),
+              record.timestamp(),
+              (long) value.length << Integer.SIZE | checksum.getValue(),
+              Provenance.read(record.headers()));
       log.add(entry);
-      if (log.active(key.name()).equals(Optional.of(entry))) {
-        held.put(key.name(), new Held(entry, value));
-      }
+      hold(new Held(entry, value));
     }
   }
 
+  private void hold(Held value) {
+    RecordKey key = value.entry.key();
+    boolean isProposal = key.version() == RecordKey.PROPOSAL;
+    if (source.names().test(key.name())
+        && (isProposal || log.active(key.name()).equals(Optional.of(value.entry)))) {
+      held.put(slotOf(key), value);
+    }
+  }
+
+  private static Slot slotOf(RecordKey key) {
+    return new Slot(key.name(), key.version() == RecordKey.PROPOSAL);
+  }
+
   private Optional<PlanVersion> read(Entry entry) {
-    String name = entry.key().name();
-    Held value = held.get(name);
+    Held value = held.get(slotOf(entry.key()));
     if (value == null || !value.entry.equals(entry)) {
       value = fetch(List.of(entry)).get(entry.offset());
-      if (value != null && log.active(name).equals(Optional.of(entry))) {
-        held.put(name, value);
+      if (value != null) {
+        hold(value);
       }
     }
     return Optional.ofNullable(value).map(Held::parsed);
@@ -222,11 +272,13 @@ public final class PlanReader implements AutoCloseable {
     return Failures.explained(request, READ, source.topic());
   }
 
-  /** A record's value, parsed on first use since most are superseded before anyone asks. */
+  private record Slot(String name, boolean isProposal) {}
+
+  /** A record's value. Most are superseded unread, and a parsed one is several times as large. */
   private static final class Held {
     final Entry entry;
-    private byte[] value;
-    private @Nullable PlanVersion parsed;
+    private final byte[] value;
+    private SoftReference<@Nullable PlanVersion> parsed = new SoftReference<>(null);
 
     Held(Entry entry, byte[] value) {
       this.entry = entry;
@@ -234,12 +286,13 @@ public final class PlanReader implements AutoCloseable {
     }
 
     PlanVersion parsed() {
-      if (parsed == null) {
+      PlanVersion version = parsed.get();
+      if (version == null) {
         Instant publishedAt = Instant.ofEpochMilli(entry.timestamp());
-        parsed = PlanVersion.parse(entry.key().name(), entry.key().version(), publishedAt, value);
-        value = new byte[0];
+        version = PlanVersion.parse(entry.key().name(), entry.key().version(), publishedAt, value);
+        parsed = new SoftReference<>(version);
       }
-      return parsed;
+      return version;
     }
   }
 }

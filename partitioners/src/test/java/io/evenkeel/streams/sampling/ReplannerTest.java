@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -51,15 +52,29 @@ class ReplannerTest {
     final List<Plan> published = new ArrayList<>();
     final SplittableRandom random;
     final Strategy strategy;
+    final long interval;
+    final List<String> warnings = new ArrayList<>();
     final Replanner replanner;
     Plan active;
     boolean activates = true;
     KeySample pending;
     int second;
+    int topicPartitions = 12;
 
     Simulation(Sampler sampler, Plan active, long seed) {
       this.strategy = sampler.settings().strategy;
-      this.replanner = new Replanner(sampler.settings(), this);
+      this.interval = sampler.settings().interval.toSeconds();
+      SamplingListener listener =
+          new SamplingListener() {
+            @Override
+            public void onPlan(SampledPlan plan) {}
+
+            @Override
+            public void onWarning(String message) {
+              warnings.add(message);
+            }
+          };
+      this.replanner = new Replanner(sampler.withListener(listener).settings(), this);
       this.active = active;
       this.random = new SplittableRandom(seed);
       this.pending = new KeySample(strategy.newSummary());
@@ -71,7 +86,7 @@ class ReplannerTest {
           int key = random.nextDouble() < mix.share ? mix.hot : random.nextInt(KEYS.size());
           pending.summary().add(KEYS.get(key), 1);
         }
-        if (++second % 5 == 0) {
+        if (++second % interval == 0) {
           replanner.observe(pending, Instant.ofEpochSecond(second));
           pending = new KeySample(strategy.newSummary());
         }
@@ -106,6 +121,11 @@ class ReplannerTest {
     }
 
     @Override
+    public OptionalInt partitions() {
+      return OptionalInt.of(topicPartitions);
+    }
+
+    @Override
     public void close() {}
   }
 
@@ -115,25 +135,80 @@ class ReplannerTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"2000,0", "2000,1", "2000,2", "2000,3", "2000,4", "10000,2"})
-  void aKeyThatJumpsToFortyPercentIsSpreadWithinTwentySeconds(int perSecond, int phase) {
+  @CsvSource({
+    "10000,0,8",
+    "10000,1,8",
+    "2000,0,8",
+    "2000,1,8",
+    "300,0,30",
+    "300,1,30",
+    "300,2,30",
+    "300,3,30"
+  })
+  void aKeyThatJumpsToFortyPercentIsSpreadSoonAndNoOtherMoves(
+      int perSecond, int phase, int seconds) {
     Mix hot = new Mix(7, 0.4);
     Simulation traffic = balanced(Sampler.of(SPREAD), Mix.EVEN, phase);
     traffic.run(30 + phase, perSecond, Mix.EVEN);
+    Plan calm = traffic.active;
     assertThat(traffic.trueSkew(hot)).isGreaterThan(5);
 
-    assertThat(traffic.run(20, perSecond, hot).trueSkew(hot)).isLessThan(1.1);
-    assertThat(traffic.run(90, perSecond, hot).published).hasSize(1);
+    assertThat(traffic.run(seconds, perSecond, hot).trueSkew(hot)).isLessThan(1.1);
+    assertThat(traffic.run(60, perSecond, hot).published).hasSize(1);
+    assertThat(traffic.active.base()).isEqualTo(calm.base());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"10000, 8", "300, 60"})
+  void aJumpIsCuredInTimeUnderThePlainHashToo(int perSecond, int seconds) {
+    Mix hot = new Mix(7, 0.4);
+
+    assertThat(
+            new Simulation(Sampler.of(SPREAD), SPREAD.plan(), 1)
+                .run(seconds, perSecond, hot)
+                .trueSkew(hot))
+        .isLessThan(1.1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"hash, SPREAD", "hash, ISOLATE", "range, SPREAD"})
+  void twoKeysThatTakeTurnsBothKeepTheirRules(String base, HotKeys hotKeys) {
+    Strategy strategy =
+        (base.equals("hash") ? Strategy.hash(12) : Strategy.range(12))
+            .withKey("id string")
+            .withHotKeys(hotKeys);
+    Simulation traffic = balanced(Sampler.of(strategy), Mix.EVEN, 1);
+    IntStream.range(0, 4)
+        .forEach(turn -> traffic.run(20, 2_000, new Mix(turn % 2 == 0 ? 7 : 1500, 0.4)));
+    traffic.published.clear();
+
+    IntStream.range(0, 12)
+        .forEach(turn -> traffic.run(20, 2_000, new Mix(turn % 2 == 0 ? 7 : 1500, 0.4)));
+
+    assertThat(traffic.published).isEmpty();
+    assertThat(traffic.active.rules()).extracting(Rule::key).contains(KEYS.get(7), KEYS.get(1500));
+  }
+
+  @Test
+  void aGrownTopicIsReportedOnce() {
+    Simulation traffic = balanced(Sampler.of(SPREAD), Mix.EVEN, 1).run(10, 100, Mix.EVEN);
+    traffic.topicPartitions = 16;
+
+    assertThat(traffic.run(10, 100, Mix.EVEN).warnings)
+        .singleElement()
+        .asString()
+        .contains("has grown to 16");
   }
 
   @Test
   void forgetsAKeyThatHasCooledAndFollowsTheNext() {
     Mix first = new Mix(7, 0.4);
     Mix next = new Mix(8, 0.3);
-    Simulation traffic = balanced(Sampler.of(SPREAD), first, 1).run(300, 2_000, first);
+    Simulation traffic =
+        balanced(Sampler.of(SPREAD), Mix.EVEN, 1).run(10, 2_000, first).run(620, 200, Mix.EVEN);
 
     assertThat(traffic.run(20, 2_000, next).trueSkew(next)).isLessThan(1.1);
-    assertThat(traffic.run(300, 2_000, next).published).hasSize(1);
+    assertThat(traffic.run(60, 2_000, next).published).hasSize(2);
     assertThat(traffic.active.rules())
         .filteredOn(rule -> rule.kind() == Rule.Kind.SPREAD)
         .extracting(Rule::key)
@@ -141,10 +216,10 @@ class ReplannerTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 20, 400})
+  @ValueSource(ints = {1, 20, 300})
   void steadyTrafficCausesNoVersionHoweverThin(int perSecond) {
     Mix mix = new Mix(7, 0.05);
-    assertThat(balanced(Sampler.of(SPREAD), mix, 2).run(900, perSecond, mix).published).isEmpty();
+    assertThat(balanced(Sampler.of(SPREAD), mix, 2).run(3600, perSecond, mix).published).isEmpty();
     Sampler ranges = Sampler.of(Strategy.range(12).withKey("id string"));
     assertThat(balanced(ranges, mix, 3).run(900, perSecond, mix).published).isEmpty();
   }
@@ -161,8 +236,8 @@ class ReplannerTest {
 
   @Test
   void aShortBurstCausesNoVersion() {
-    Simulation traffic = balanced(Sampler.of(SPREAD), Mix.EVEN, 5).run(32, 2_000, Mix.EVEN);
-    traffic.run(6, 2_000, new Mix(7, 0.9)).run(100, 2_000, Mix.EVEN);
+    Simulation traffic = balanced(Sampler.of(SPREAD), Mix.EVEN, 5).run(31, 2_000, Mix.EVEN);
+    traffic.run(2, 2_000, new Mix(7, 0.9)).run(100, 2_000, Mix.EVEN);
 
     assertThat(traffic.published).isEmpty();
   }
@@ -193,11 +268,11 @@ class ReplannerTest {
   @Test
   void waitsOutTheCoolDown() {
     Sampler sampler = Sampler.of(SPREAD).withCoolDown(Duration.ofSeconds(100));
-    Simulation traffic = balanced(sampler, Mix.EVEN, 8).run(15, 1_000, new Mix(7, 0.4));
+    Simulation traffic = balanced(sampler, Mix.EVEN, 8).run(6, 1_000, new Mix(7, 0.4));
     assertThat(traffic.published).hasSize(1);
 
-    assertThat(traffic.run(95, 1_000, new Mix(8, 0.4)).published).hasSize(1);
-    assertThat(traffic.run(5, 1_000, new Mix(8, 0.4)).published).hasSize(2);
+    assertThat(traffic.run(98, 1_000, new Mix(8, 0.4)).published).hasSize(1);
+    assertThat(traffic.run(2, 1_000, new Mix(8, 0.4)).published).hasSize(2);
   }
 
   @Test

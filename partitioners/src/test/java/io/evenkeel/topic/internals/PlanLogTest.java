@@ -20,7 +20,7 @@ class PlanLogTest {
     PlanLog log = new PlanLog();
     long offset = 0;
     for (String key : List.of("a/1/x", "a/10/y", "a/10/x", "a/9/z", "a/proposal", "b/11/x")) {
-      log.add(new Entry(RecordKey.parse(key).orElseThrow(), offset++, 0));
+      log.add(new Entry(RecordKey.parse(key).orElseThrow(), offset++, 0, 0, Provenance.NONE));
     }
 
     assertThat(log.active("a").orElseThrow().key()).hasToString("a/10/y");
@@ -35,7 +35,8 @@ class PlanLogTest {
       Map<RecordKey, Write> last = new HashMap<>();
       for (int offset = 0; offset < 12; offset++) {
         RecordKey key = new RecordKey("a", 1 + random.nextInt(3), "n" + random.nextInt(3));
-        writes.add(new Write(new Entry(key, offset, 0), random.nextInt(4) == 0));
+        writes.add(
+            new Write(new Entry(key, offset, 0, 0, Provenance.NONE), random.nextInt(4) == 0));
         last.put(key, writes.get(offset));
       }
       int cleanedUpTo = random.nextInt(writes.size() + 1);

@@ -1,6 +1,7 @@
 package io.evenkeel.sample.internals.sketch;
 
 import io.evenkeel.hash.KeyHash;
+import io.evenkeel.hash.internals.Hashes;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.key.internals.Rekey;
@@ -170,7 +171,7 @@ public record WeightedKeys(
   private boolean hashesAlike(KeyHash hash, KeySpec hashed) {
     return hashed.equals(spec)
         || hashed.equals(exact.declared)
-        || (hash == KeyHash.KAFKA && hashed.equals(KeySpec.SERIALIZED_KEY));
+        || (Hashes.isOfBytes(hash) && hashed.equals(KeySpec.SERIALIZED_KEY));
   }
 
   private Key nullKey() {

@@ -1,5 +1,6 @@
 package io.evenkeel.streams.internals.time;
 
+import io.evenkeel.internals.RefCounted;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.streams.processor.api.ProcessingContext;

@@ -1,5 +1,6 @@
 package io.evenkeel.streams.internals.time;
 
+import io.evenkeel.internals.RefCounted;
 import io.evenkeel.internals.Threads;
 import io.evenkeel.streams.internals.compat.Fatal;
 import java.util.Map;

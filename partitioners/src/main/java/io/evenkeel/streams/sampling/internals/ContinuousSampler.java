@@ -34,7 +34,7 @@ public final class ContinuousSampler {
   }
 
   public static void run(SamplerSettings settings, Map<?, ?> config, String topic) {
-    try (PlanDestination destination = PlanDestination.open(settings, config)) {
+    try (PlanDestination destination = PlanDestination.open(settings, config, topic, true)) {
       try {
         SamplerSettings fitted =
             destination.active().map(plan -> fitted(settings, plan)).orElse(settings);

@@ -1,30 +1,53 @@
 package io.evenkeel.streams.sampling.internals;
 
-import io.evenkeel.key.Decoding;
+import io.evenkeel.internals.ClientSettings;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.topic.Moves;
 import io.evenkeel.topic.PlanTopic;
 import io.evenkeel.topic.PlanVersion;
+import io.evenkeel.topic.internals.PlanPublisher;
+import io.evenkeel.topic.internals.PlanStore;
+import io.evenkeel.topic.internals.Provenance;
+import io.evenkeel.topic.internals.RecordKey;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
 
 /** Where a sampler's plans go. */
 public interface PlanDestination extends AutoCloseable {
   /** The plan topic if the sampler has a target, and otherwise only memory. */
-  static PlanDestination open(SamplerSettings settings, Map<?, ?> config) {
-    return open(settings, config, () -> false);
+  static PlanDestination open(
+      SamplerSettings settings, Map<?, ?> config, String source, boolean running) {
+    return open(settings, config, source, running, () -> false);
   }
 
-  /** As above, for a task, which must publish nothing once it is revoked. */
-  static PlanDestination open(SamplerSettings settings, Map<?, ?> config, BooleanSupplier revoked) {
+  /**
+   * As above, for a task, which must publish nothing once it is revoked.
+   *
+   * @param source the topic that is sampled, if it is one
+   * @param running whether the sampler goes on, and so publishes again and again
+   */
+  static PlanDestination open(
+      SamplerSettings settings,
+      Map<?, ?> config,
+      @Nullable String source,
+      boolean running,
+      BooleanSupplier revoked) {
     return settings.target == null
         ? new InMemory()
         : new ToTopic(
-            PlanTopic.open(config), settings.target, settings.moves, settings.decoding, revoked);
+            new PlanStore(ClientSettings.from(config)),
+            settings.target,
+            settings,
+            source,
+            running,
+            revoked);
   }
 
   /** The plan in force. Throws if it cannot be read: a sampler must not replace it unseen. */
@@ -40,6 +63,11 @@ public interface PlanDestination extends AutoCloseable {
     return Optional.empty();
   }
 
+  /** How many partitions the governed topic has now, if there is one. */
+  default OptionalInt partitions() {
+    return OptionalInt.empty();
+  }
+
   /** Returns the version that holds the plan, if it is now active on a plan topic. */
   Optional<PlanVersion> publish(Plan plan);
 
@@ -50,7 +78,12 @@ public interface PlanDestination extends AutoCloseable {
    * Activates a plan if moves are allowed, and otherwise {@linkplain PlanTopic#offer offers} it.
    */
   record ToTopic(
-      PlanTopic plans, String target, Moves moves, Decoding decoding, BooleanSupplier revoked)
+      PlanStore plans,
+      String target,
+      SamplerSettings settings,
+      @Nullable String source,
+      boolean running,
+      BooleanSupplier revoked)
       implements PlanDestination {
     @Override
     public Optional<Plan> active() {
@@ -64,7 +97,14 @@ public interface PlanDestination extends AutoCloseable {
 
     @Override
     public Optional<Plan> proposal() {
-      return moves == Moves.ALLOW ? Optional.empty() : plans.proposal(target);
+      return settings.moves == Moves.ALLOW
+          ? Optional.empty()
+          : plans.version(target, RecordKey.PROPOSAL).map(PlanVersion::plan);
+    }
+
+    @Override
+    public OptionalInt partitions() {
+      return OptionalInt.of(plans.inspector().partitionCount(target));
     }
 
     @Override
@@ -72,9 +112,24 @@ public interface PlanDestination extends AutoCloseable {
       if (revoked.getAsBoolean()) {
         throw new CancellationException("The task was revoked.");
       }
-      return moves == Moves.ALLOW
-          ? Optional.of(plans.apply(target, plan, moves, decoding))
-          : plans.offer(target, plan);
+      Instant since = running ? Instant.now().minus(settings.interval.multipliedBy(2)) : null;
+      PlanPublisher publisher =
+          new PlanPublisher(
+              plans, target, settings.decoding, new Provenance(source, since, running));
+      Optional<PlanVersion> version =
+          settings.moves == Moves.ALLOW
+              ? Optional.of(publisher.apply(plan, Moves.ALLOW))
+              : publisher.offer(plan);
+      try {
+        if (running) {
+          plans.prune(target::equals, PlanStore.VERSIONS_KEPT, true);
+        }
+      } catch (InterruptException e) {
+        throw e;
+      } catch (KafkaException e) {
+        settings.warnOfFailure(e);
+      }
+      return version;
     }
 
     @Override

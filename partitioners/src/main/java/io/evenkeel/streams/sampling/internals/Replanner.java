@@ -11,6 +11,7 @@ import io.evenkeel.sample.internals.KeySample;
 import io.evenkeel.streams.sampling.SampledPlan;
 import io.evenkeel.streams.sampling.internals.TrafficHistory.Stretches;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -22,32 +23,39 @@ import java.util.stream.Stream;
  * any plan. So replanning is cross-validated, in a trial: a plan made from one stretch of traffic
  * must beat the plan in force on the <em>next</em> stretch, by more than chance explains, and that
  * twice running. Noise, a short burst and a key too heavy for any plan all fail the trial. The plan
- * that is published comes from the last two of the three stretches, since the first may be older
- * than the change.
+ * that is published leaves out the first stretch, which may be older than the change.
  */
 public final class Replanner {
   /** The part of the skew that a plan must remove to be worth moving keys for. */
   private static final double MIN_GAIN = 0.02;
 
+  /** With this many records a partition, a plan that is fitted to them is off by a few percent. */
+  private static final long RECORDS_TO_FIT = 3000;
+
+  /** With fewer, a plan that does more than spread hot keys waits for this many intervals. */
+  private static final int STREAK = 5;
+
   /** Standard deviations that tell a difference from chance. */
   private static final double SIGNIFICANT = 2;
-
-  /** How seldom even traffic may be taken for skewed when a first plan is made. */
-  private static final double FALSE_ALARMS = 0.01;
 
   private final SamplerSettings settings;
   private final Strategy strategy;
   private final PlanDestination destination;
   private final TrafficHistory history;
+  private final CoolingKeys cooling;
+  private final List<KeySummary> streak = new ArrayList<>();
   private Optional<Plan> active = Optional.empty();
   private List<Plan> checked = List.of();
   private Instant published = Instant.MIN;
+  private Instant now = Instant.EPOCH;
+  private int topicPartitions = Integer.MAX_VALUE;
 
   public Replanner(SamplerSettings settings, PlanDestination destination) {
     this.settings = settings;
     this.strategy = settings.strategy;
     this.destination = destination;
     this.history = new TrafficHistory(strategy);
+    this.cooling = new CoolingKeys(strategy);
   }
 
   /** Whether a sample has records enough to be looked at. */
@@ -74,6 +82,8 @@ public final class Replanner {
     if (!interval.isMostlyReadable()) {
       return;
     }
+    this.now = now;
+    reportGrowth();
     List<Plan> standing = standingPlans(interval.summary());
     if (standing.isEmpty()) {
       if (hasCooledDown(now) || active.isEmpty()) {
@@ -81,6 +91,7 @@ public final class Replanner {
       }
       return;
     }
+    cooling.observe(standing.get(0), interval.summary(), now);
     try {
       tryToImprove(standing, interval, now);
     } catch (RuntimeException e) {
@@ -92,16 +103,59 @@ public final class Replanner {
 
   private void tryToImprove(List<Plan> standing, KeySample interval, Instant now) {
     for (Stretches traffic : history.add(interval.summary())) {
-      if (improves(standing, traffic.second(), traffic.third())
-          && improves(standing, traffic.first(), traffic.second())
-          && hasCooledDown(now)) {
+      boolean passes =
+          improves(standing, traffic.second(), traffic.third())
+              && improves(standing, traffic.first(), traffic.second());
+      List<KeySummary> evidence =
+          traffic.brief()
+              ? extendStreak(passes, traffic)
+              : List.of(traffic.second(), traffic.third());
+      if (passes && hasCooledDown(now)) {
         KeySummary recent = strategy.newSummary();
-        recent.merge(traffic.second());
-        recent.merge(traffic.third());
-        publish(replan(standing.get(0), recent), recent, interval.unreadableKeys(), now);
-        return;
+        evidence.forEach(recent::merge);
+        Plan plan = replan(standing.get(0), recent);
+        boolean fitsClosely =
+            recent.total(Weight.RECORDS) >= RECORDS_TO_FIT * strategy.partitions();
+        if (fitsClosely
+            || !traffic.brief()
+            || evidence.size() == STREAK
+            || onlySpreads(standing.get(0), plan)) {
+          publish(plan, recent, interval.unreadableKeys(), now);
+          return;
+        }
       }
     }
+  }
+
+  /** The latest intervals for which the trial has passed without a break. */
+  private List<KeySummary> extendStreak(boolean passes, Stretches traffic) {
+    if (!passes || streak.isEmpty() || !streak.get(streak.size() - 1).equals(traffic.second())) {
+      streak.clear();
+      streak.add(traffic.second());
+    }
+    streak.add(traffic.third());
+    streak.subList(0, Math.max(0, streak.size() - STREAK)).clear();
+    return List.copyOf(streak);
+  }
+
+  /** Such a change is not fitted to the traffic, so more records would not improve it. */
+  private static boolean onlySpreads(Plan before, Plan after) {
+    return before.base().equals(after.base())
+        && after.rules().stream()
+            .allMatch(
+                rule ->
+                    before.rules().contains(rule)
+                        || rule.partitions().equals(after.sharedPartitions()));
+  }
+
+  private void reportGrowth() {
+    int count = destination.partitions().orElse(0);
+    if (count > topicPartitions && count > strategy.partitions()) {
+      settings.warn(
+          "Topic %s has grown to %d partitions, but this sampler plans for %d. Start it again with the new count to use them."
+              .formatted(settings.target, count, strategy.partitions()));
+    }
+    topicPartitions = count;
   }
 
   /** The active plan and then the proposal, as far as they are plans of this strategy. */
@@ -120,7 +174,7 @@ public final class Replanner {
 
   private boolean canStartFrom(Plan plan, KeySummary traffic) {
     try {
-      replan(plan, traffic);
+      strategy.from(plan).plan(traffic);
       skew(plan, traffic);
       return true;
     } catch (PlanException | KeyException e) {
@@ -148,7 +202,9 @@ public final class Replanner {
   }
 
   private Plan replan(Plan from, KeySummary traffic) {
-    return strategy.from(from).plan(traffic);
+    // Short of the threshold, so that the result is not on the verge of the next plan.
+    double evenEnough = Math.max(1 + 0.8 * (settings.threshold - 1), skewByChance(traffic));
+    return cooling.replan(from, traffic, evenEnough, now);
   }
 
   /** Skew over all the strategy's partitions, those that the plan leaves unused included. */
@@ -156,11 +212,8 @@ public final class Replanner {
     return Skew.of(traffic.loads(plan, strategy.weight()), strategy.partitions());
   }
 
-  /** The skew that even traffic may show on so few records, by Bernstein's inequality. */
   private double skewByChance(KeySummary traffic) {
-    double variance = Math.pow(deviation(1, traffic), 2);
-    double tail = Math.log(strategy.partitions() / FALSE_ALARMS) * variance;
-    return 1 + Math.sqrt(2 * tail) + 2 * tail / 3;
+    return Skew.byChance(strategy.partitions(), traffic.total(Weight.RECORDS));
   }
 
   /** The standard deviation of a skew measured on this many independent records. */
@@ -178,6 +231,7 @@ public final class Replanner {
     SampledPlan sampled =
         new SampledPlan(plan, traffic, unreadableKeys, active, destination.publish(plan));
     published = now;
+    cooling.observe(plan, traffic, now);
     history.forget();
     settings.announce(sampled);
   }

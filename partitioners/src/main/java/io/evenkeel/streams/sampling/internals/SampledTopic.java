@@ -26,7 +26,12 @@ final class SampledTopic implements AutoCloseable {
       inspector = resources.add(TopicInspector.open(client));
       summarizer =
           resources.add(
-              new TopicSummarizer(client, topic, settings.strategy.keySpec(), settings.decoding));
+              new TopicSummarizer(
+                  client,
+                  topic,
+                  settings.strategy.keySpec(),
+                  settings.strategy.subKey().orElse(null),
+                  settings.decoding));
       String target = settings.target;
       if (target != null) {
         Plan.kafkaDefault(settings.strategy.partitions())

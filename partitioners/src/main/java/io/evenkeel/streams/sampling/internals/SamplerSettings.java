@@ -19,8 +19,8 @@ public final class SamplerSettings implements Cloneable {
   public @Nullable String target;
   public Moves moves = Moves.REFUSE;
   public Decoding decoding = Decoding.NONE;
-  public Duration interval = Duration.ofSeconds(5);
-  public Duration coolDown = Duration.ofSeconds(15);
+  public Duration interval = Duration.ofSeconds(2);
+  public Duration coolDown = Duration.ofSeconds(5);
   public double threshold = 1.1;
   public long minRecords = 1;
   public SamplingListener listener = sampled -> {};

@@ -27,7 +27,7 @@ public final class SamplingJob {
       Map<?, ?> config,
       String topic,
       Optional<List<OffsetRange>> ranges) {
-    try (PlanDestination destination = PlanDestination.open(settings, config)) {
+    try (PlanDestination destination = PlanDestination.open(settings, config, topic, false)) {
       KeySample sample = read(settings, config, topic, ranges);
       Plan plan = plan(settings, topic, sample);
       Optional<Plan> previous = destination.active();

@@ -19,8 +19,12 @@ final class TrafficHistory {
   /** With this many records a partition, chance changes its load by one percent. */
   private static final long AMPLE_RECORDS = 10_000;
 
-  /** Three stretches of traffic, of which the last has just ended. */
-  record Stretches(KeySummary first, KeySummary second, KeySummary third) {}
+  /**
+   * Three stretches of traffic, of which the last has just ended.
+   *
+   * @param brief whether each is one interval
+   */
+  record Stretches(KeySummary first, KeySummary second, KeySummary third, boolean brief) {}
 
   private final Strategy strategy;
   private final List<Level> levels = new ArrayList<>();
@@ -40,7 +44,7 @@ final class TrafficHistory {
       Level level = levels.get(i);
       level.recent.add(ended);
       if (level.recent.size() == 3) {
-        completed.add(new Stretches(level.recent.remove(0), level.recent.get(0), ended));
+        completed.add(new Stretches(level.recent.remove(0), level.recent.get(0), ended, i == 0));
       }
       if (ended.total(Weight.RECORDS) >= AMPLE_RECORDS * strategy.partitions()) {
         level.restart();

@@ -62,7 +62,7 @@ final class Publisher implements AutoCloseable {
   private boolean attempt(KeySample sample, Instant now) {
     try {
       if (replanner == null) {
-        destination = PlanDestination.open(settings, config, () -> closed);
+        destination = PlanDestination.open(settings, config, null, true, () -> closed);
         replanner = new Replanner(settings, destination);
       }
       replanner.observe(sample, now);

@@ -1,8 +1,10 @@
 package io.evenkeel.streams.sampling.internals.topology;
 
 import io.evenkeel.key.KeyReader;
+import io.evenkeel.key.RecordView;
 import io.evenkeel.sample.KeySummary;
 import io.evenkeel.sample.Weight;
+import io.evenkeel.sample.internals.KeySample;
 import io.evenkeel.streams.internals.Frame;
 import io.evenkeel.streams.internals.shuffle.KeyBytes;
 import io.evenkeel.streams.sampling.internals.SamplerSettings;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Counts records that come as objects, and serializes only what the strategy must see as bytes. */
 final class TypedKeys<K, V> {
   private final KeyReader reader;
+  private final @Nullable KeyReader subKeys;
   private final Serializer<K> keys;
   private final Serializer<V> values;
   private final @Nullable String target;
@@ -21,10 +24,14 @@ final class TypedKeys<K, V> {
 
   TypedKeys(SamplerSettings settings, Serde<K> keys, Serde<V> values) {
     this.reader = KeyReader.of(settings.strategy.keySpec(), settings.decoding);
+    this.subKeys =
+        settings.strategy.subKey().map(spec -> KeyReader.of(spec, settings.decoding)).orElse(null);
     this.keys = keys.serializer();
     this.values = values.serializer();
     this.target = settings.target;
-    this.readsBytes = KeyBytes.areReadBy(settings.strategy.keySpec());
+    this.readsBytes =
+        KeyBytes.areReadBy(settings.strategy.keySpec())
+            || settings.strategy.subKey().filter(KeyBytes::areReadBy).isPresent();
     this.weighsBytes = settings.strategy.weight() == Weight.BYTES;
   }
 
@@ -33,7 +40,8 @@ final class TypedKeys<K, V> {
     String topic = target == null ? source : target;
     byte[] keyBytes = key != null && readsBytes ? KeyBytes.hashed(keys, topic, key) : null;
     long bytes = weighsBytes ? size(keys, topic, key) + size(values, topic, value) : 0;
-    summary.add(reader.read(source, key, keyBytes, value, null), bytes);
+    RecordView record = new RecordView(source, key, keyBytes, value, null, null);
+    summary.add(reader.read(record), KeySample.subKeyOf(subKeys, record), 1, bytes);
   }
 
   private static <T> long size(Serializer<T> serializer, String topic, @Nullable T object) {

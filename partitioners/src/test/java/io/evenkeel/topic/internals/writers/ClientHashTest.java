@@ -1,10 +1,12 @@
-package io.evenkeel.cli.audit;
+package io.evenkeel.topic.internals.writers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.ByteBuffer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ClientHashTest {
   @Test
@@ -26,6 +28,21 @@ class ClientHashTest {
     int published = 0xbf9cf968;
     assertThat(ClientHash.SARAMA.partition(key, 1000)).isEqualTo(-published % 1000);
     assertThat(ClientHash.SARAMA_REFERENCE.partition(key, 1000)).isEqualTo(0x3f9cf968 % 1000);
+  }
+
+  /** Values from running KafkaJS 2.2.4's LegacyPartitioner. */
+  @ParameterizedTest
+  @CsvSource({
+    "'', 684",
+    "a, 815",
+    "ab, 235",
+    "abc, 907",
+    "abcd, 264",
+    "tenant-42, 294",
+    "'a much longer key, with é', 97"
+  })
+  void kafkaJsLosesBitsInDoubles(String key, int partition) {
+    assertThat(ClientHash.KAFKAJS_LEGACY.partition(key.getBytes(UTF_8), 1000)).isEqualTo(partition);
   }
 
   @Test

@@ -1,24 +1,26 @@
-package io.evenkeel.cli.audit;
+package io.evenkeel.topic.internals.writers;
 
 import io.evenkeel.hash.KeyHash;
+import io.evenkeel.hash.internals.Hashes;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeyReader;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.key.RecordView;
 import io.evenkeel.plan.Plan;
-import io.evenkeel.plan.Router;
+import io.evenkeel.plan.PlanException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.NavigableMap;
 import java.util.stream.Stream;
 import org.apache.kafka.common.errors.SerializationException;
 import org.jspecify.annotations.Nullable;
 
 /** The rules that may have written a topic, the likeliest first. */
 public final class CandidateRules {
-  private static final int EARLIER_PLANS = 8;
+  /** How seldom a rule may be named that fits by chance. */
+  private static final double FALSE_ALARM_RATE = 0.001;
+
   private static final List<Guess> GUESSES =
       List.of(
           new Guess("string", 0),
@@ -29,32 +31,32 @@ public final class CandidateRules {
   /** What a serialized key may hold where nobody has said, and in how many bytes; 0 for any. */
   private record Guess(String type, int length) {}
 
+  /** A plan to try, with its name for scripts and for people. */
+  public record NamedPlan(String id, String description, Plan plan) {}
+
   private final int partitions;
   private final Decoding decoding;
   private final List<PlacementRule> plans = new ArrayList<>();
   private final List<PlacementRule> hashes = new ArrayList<>();
   private boolean readsValue;
-  private @Nullable String activePlanProblem;
+  private @Nullable String firstPlanProblem;
 
   /**
    * Lines them up.
    *
    * @param key how Spark's hashes would read the key; for the serialized key, each scalar type is
    *     tried
-   * @param versions the topic's plans by version
+   * @param named the plan that the topic should follow, and then any others
    */
-  public CandidateRules(
-      int partitions, KeySpec key, Decoding decoding, NavigableMap<Integer, Plan> versions) {
+  public CandidateRules(int partitions, KeySpec key, Decoding decoding, List<NamedPlan> named) {
     this.partitions = partitions;
     this.decoding = decoding;
-    versions.descendingMap().entrySet().stream()
-        .limit(1 + EARLIER_PLANS)
-        .forEach(version -> addPlan(version.getKey(), version.getValue()));
-    Arrays.stream(ClientHash.values()).forEach(hash -> hashes.add(writer(hash, partitions)));
+    named.forEach(this::addPlan);
+    Arrays.stream(ClientHash.values()).forEach(this::addClient);
     for (KeyHash hash : KeyHash.values()) {
       if (!key.equals(KeySpec.SERIALIZED_KEY)) {
         addHash(hash, key, decoding, key.toString(), 0);
-      } else if (hash != KeyHash.KAFKA) {
+      } else if (!Hashes.isOfBytes(hash)) {
         for (Guess guess : GUESSES) {
           addHash(
               hash, KeySpec.parse("key " + guess.type), Decoding.NONE, guess.type, guess.length);
@@ -63,27 +65,31 @@ public final class CandidateRules {
     }
   }
 
-  static PlacementRule writer(ClientHash hash, int partitions) {
-    return new PlacementRule(
-        hash.id,
-        hash.description,
-        partitions,
-        null,
-        (record, count) ->
-            record.key() != null && hash.partition(record.key(), count) == record.partition());
+  /**
+   * Whether a rule explains so many distinct placements that it is no chance, by Chernoff's bound.
+   * The less likely it was beforehand, that is the higher its rank, the more evidence it needs.
+   */
+  public static boolean isBeyondChance(int hits, int trials, int partitions, int rank) {
+    double chance = 1.0 / partitions;
+    double rate = (double) hits / trials;
+    if (trials == 0 || rate <= chance) {
+      return false;
+    }
+    double misses = hits == trials ? 0 : (trials - hits) * Math.log((1 - rate) / (1 - chance));
+    return Math.exp(-hits * Math.log(rate / chance) - misses) * (rank + 1) < FALSE_ALARM_RATE;
   }
 
-  List<PlacementRule> all() {
+  public List<PlacementRule> all() {
     return Stream.concat(plans.stream(), hashes.stream()).toList();
   }
 
-  /** The few rules that are likely enough to be named on little evidence. */
-  List<PlacementRule> usual() {
+  /** The few rules that are the likeliest. */
+  public List<PlacementRule> usual() {
     return Stream.concat(plans.stream().limit(1), hashes.stream().limit(3)).toList();
   }
 
   /** All rules, and then each hash over each smaller partition count. */
-  List<PlacementRule> withEarlierCounts() {
+  public List<PlacementRule> withFewerPartitions() {
     List<PlacementRule> writers = new ArrayList<>(all());
     for (PlacementRule hash : hashes) {
       for (int fewer = partitions - 1; fewer > 1; fewer--) {
@@ -93,13 +99,14 @@ public final class CandidateRules {
     return writers;
   }
 
-  @Nullable PlacementRule activePlan() {
+  /** The plan that the topic should follow. */
+  public @Nullable PlacementRule firstPlan() {
     return plans.isEmpty() ? null : plans.get(0);
   }
 
-  /** Why the active plan could not read a record, if that happened. */
-  @Nullable String activePlanProblem() {
-    return activePlanProblem;
+  /** Why that plan could not read a record, if that happened. */
+  public @Nullable String firstPlanProblem() {
+    return firstPlanProblem;
   }
 
   /** Whether some rule looks at the value, so that records with no key have a place too. */
@@ -107,32 +114,48 @@ public final class CandidateRules {
     return readsValue;
   }
 
-  private void addPlan(int version, Plan plan) {
-    boolean active = plans.isEmpty();
-    KeyReader reader = KeyReader.of(plan.keySpec(), decoding);
-    Router router = plan.router(decoding);
+  private void addPlan(NamedPlan named) {
+    boolean first = plans.isEmpty();
+    Plan plan = named.plan();
+    PlanCheck check = new PlanCheck(plan, decoding);
     readsValue |= plan.readsValue();
     PlacementRule.Placement placement =
         (record, count) -> {
           try {
-            for (int partition : router.partitionsOf(reader.read(RecordView.of(record)))) {
-              if (partition == record.partition()) {
-                return true;
-              }
-            }
+            return check.partitionsOf(record).contains(record.partition());
           } catch (KeyException | SerializationException e) {
-            if (active && activePlanProblem == null) {
-              activePlanProblem = e.getMessage();
+            if (first && firstPlanProblem == null) {
+              firstPlanProblem = e.getMessage();
             }
+            return false;
           }
-          return false;
         };
-    String description = (active ? "the active plan" : "an earlier plan") + ", version " + version;
     plans.add(
-        new PlacementRule("plan-v" + version, description, plan.partitions(), plan, placement));
+        new PlacementRule(
+            named.id(), named.description(), plan.partitions(), plan, null, placement));
+  }
+
+  private void addClient(ClientHash hash) {
+    hashes.add(
+        new PlacementRule(
+            hash.id,
+            hash.description,
+            partitions,
+            null,
+            hash.planHash == null
+                ? null
+                : Plan.hash(hash.planHash, KeySpec.SERIALIZED_KEY, partitions),
+            (record, count) ->
+                record.key() != null && hash.allows(record.key(), record.partition(), count)));
   }
 
   private void addHash(KeyHash hash, KeySpec spec, Decoding how, String what, int length) {
+    Plan adoption;
+    try {
+      adoption = Plan.hash(hash, spec, partitions);
+    } catch (PlanException notForThisSpec) {
+      return;
+    }
     KeyReader reader = KeyReader.of(spec, how);
     readsValue |= spec.readsValue();
     PlacementRule.Placement placement =
@@ -146,9 +169,14 @@ public final class CandidateRules {
             return false;
           }
         };
-    String owner = hash == KeyHash.KAFKA ? "Kafka's murmur2" : "Spark's " + hash + " hash";
+    String owner = Hashes.isOfBytes(hash) ? "the " : "Spark's ";
     hashes.add(
         new PlacementRule(
-            hash + "(" + what + ")", owner + " of " + what, partitions, null, placement));
+            hash + "(" + what + ")",
+            owner + hash + " hash of " + what,
+            partitions,
+            null,
+            adoption,
+            placement));
   }
 }

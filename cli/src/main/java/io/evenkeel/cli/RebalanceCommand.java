@@ -1,0 +1,313 @@
+package io.evenkeel.cli;
+
+import io.evenkeel.cli.analysis.Amendments;
+import io.evenkeel.cli.analysis.Standing;
+import io.evenkeel.cli.source.BadInputException;
+import io.evenkeel.cli.source.KeyText;
+import io.evenkeel.cli.source.Span;
+import io.evenkeel.cli.terminal.Shell;
+import io.evenkeel.cli.terminal.Text;
+import io.evenkeel.key.Key;
+import io.evenkeel.key.KeySpec;
+import io.evenkeel.key.internals.Rekey;
+import io.evenkeel.plan.Plan;
+import io.evenkeel.sample.KeySummary;
+import io.evenkeel.sample.Weight;
+import io.evenkeel.topic.Moves;
+import io.evenkeel.topic.PlanTopicException;
+import io.evenkeel.topic.PlanVersion;
+import io.evenkeel.topic.internals.PlanStore;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "rebalance",
+    header = "Cure a hot key, or restore a topic's balance, with the fewest moves.",
+    customSynopsis = {
+      "evenkeel rebalance --target T [--spread KEY[=K]] [--isolate KEY]",
+      "         [--pin KEY=P] [--release KEY] [--sub-key SPEC] [--partitions N]",
+      "         [--since TIME] [--allow-moves]"
+    },
+    description =
+        "Starts from the active plan, or else from where the records lie, and keeps its sub-key and rules. A key that is named moves alone; with none, as little moves as balance needs."
+            + " Without --allow-moves it only previews. With it, it publishes, and then watches new records to confirm.",
+    footer = {
+      "  evenkeel rebalance --target orders --spread acme --bootstrap-server b:9092",
+      "  evenkeel rebalance --target orders --release acme --allow-moves \\",
+      "      --bootstrap-server b:9092"
+    })
+final class RebalanceCommand extends Subcommand implements Callable<Integer> {
+  private static final Pattern WITH_NUMBER = Pattern.compile("(?s)(.*)=(-?\\d{1,9})");
+
+  @Spec @Nullable CommandSpec spec;
+
+  @Mixin final Mixins.Target target = new Mixins.Target();
+
+  @Option(
+      names = "--spread",
+      paramLabel = "KEY[=K]",
+      description = "Deal a key over the K emptiest partitions. Default: over all.")
+  List<String> spreads = new ArrayList<>();
+
+  @Option(
+      names = "--isolate",
+      paramLabel = "KEY",
+      description =
+          "Give a key a partition to itself. If none is free, the other keys on its partition move.")
+  List<String> isolated = new ArrayList<>();
+
+  @Option(names = "--pin", paramLabel = "KEY=P", description = "Send a key to partition P.")
+  List<String> pins = new ArrayList<>();
+
+  @Option(names = "--release", paramLabel = "KEY", description = "Undo a key's rule.")
+  List<String> released = new ArrayList<>();
+
+  @Option(
+      names = "--sub-key",
+      paramLabel = "SPEC",
+      description = "Deal spread keys by these columns, which keeps order per sub-key.")
+  @Nullable KeySpec subKey;
+
+  @Option(
+      names = "--partitions",
+      paramLabel = "N",
+      description =
+          "How many partitions the plan may use; the topic is grown if it has fewer. Default: the topic's.")
+  @Nullable Integer partitions;
+
+  @Option(
+      names = "--since",
+      paramLabel = "TIME",
+      description =
+          "Judge by the traffic from this time, or this long ago, such as 15m. Default: since the balance last changed.")
+  @Nullable Instant since;
+
+  @Option(
+      names = "--weigh",
+      paramLabel = "WHAT",
+      description = "What to balance: ${COMPLETION-CANDIDATES}. Default: records.")
+  Weight weight = Weight.RECORDS;
+
+  @Mixin final Mixins.Consent consent = new Mixins.Consent();
+
+  @ArgGroup(validate = false, heading = KeyOptions.HEADING)
+  KeyOptions keys = new KeyOptions();
+
+  @ArgGroup(validate = false, heading = ClusterOptions.HEADING)
+  ClusterOptions cluster = new ClusterOptions();
+
+  @Override
+  public Integer call() {
+    SourceOptions source = new SourceOptions();
+    source.keys = keys;
+    source.cluster = cluster;
+    int existing = cluster.requireTopic(target.name);
+    try (PlanStore store = cluster.openPlans()) {
+      List<PlanVersion> versions =
+          store.read().map(plans -> plans.versions(target.name, 2)).orElse(List.of());
+      Optional<PlanVersion> active = versions.stream().reduce((older, newer) -> newer);
+      Standing standing =
+          Standing.of(
+              source.openTopic(target.name, Span.ALL, active.map(PlanVersion::plan).orElse(null)),
+              versions);
+      Plan before = startOf(standing);
+      int allowed = Objects.requireNonNullElse(partitions, existing);
+      requireRoom(before, allowed, existing, standing);
+
+      Plan start = withGivenTypes(subKey == null ? before : before.withSubKey(subKey));
+      Span span =
+          since == null ? RecentTraffic.NEWEST : new Span(since, null, RecentTraffic.NEWEST.last());
+      RecentTraffic traffic =
+          RecentTraffic.read(
+              source.openTopic(target.name, span, start), Amendments.from(start, allowed), console);
+      Plan earlier =
+          versions.size() > 1 && versions.get(0).problem().isEmpty()
+              ? versions.get(0).plan()
+              : null;
+      Plan after = amend(start, earlier, allowed, traffic.keys());
+      if (after.equals(before)) {
+        console.say(
+            "There is nothing to change: the skew is %s, and %s."
+                .formatted(
+                    Text.ratio(traffic.keys().skew(before, weight)),
+                    namesKey()
+                        ? "the plan does that already"
+                        : "moving keys would not clearly lower it"));
+        return ExitStatus.DONE;
+      }
+      console.print(PlanText.fromAndTo(before, after));
+      traffic.print(before, after, console);
+      source.withPublisher(
+          store,
+          target.name,
+          after,
+          publisher -> {
+            publisher.rehearse(before, after);
+            return after;
+          });
+      if (after.partitions() > existing) {
+        console.say(
+            "The topic grows to %d partitions, which cannot be undone, and which moves the keys of any writer that does not follow the plan."
+                .formatted(after.partitions()));
+      }
+      if (!consent.allowMoves) {
+        String fixed = traffic.since() == null ? "" : " --since " + traffic.since();
+        console.say("Nothing has changed. To go ahead:");
+        console.say(
+            "  evenkeel rebalance" + GivenOptions.of(spec, any -> true) + fixed + " --allow-moves");
+        return ExitStatus.DONE;
+      }
+      if (after.partitions() > existing) {
+        store.inspector().grow(target.name, after.partitions());
+      }
+      PlanVersion version = source.publish(store, target.name, active, after, Moves.ALLOW);
+      console.say("Version %d of %s is now active.".formatted(version.version(), target.name));
+      undoCommand(active).ifPresent(undo -> console.say("To undo: " + undo));
+      if (active.isEmpty()) {
+        console.say(
+            "Producers follow it once they have partitioner.class=io.evenkeel.producer.PlanPartitioner and evenkeel.topics=%s."
+                .formatted(target.name));
+        return ExitStatus.DONE;
+      }
+      return Confirmation.watch(source.openTopic(target.name, Span.ALL, after), version, console)
+          ? ExitStatus.DONE
+          : ExitStatus.FAILED;
+    }
+  }
+
+  private Plan startOf(Standing standing) {
+    Plan start = standing.placement();
+    if (start == null) {
+      throw new PlanTopicException(
+          "Topic %s has no plan to start from, and any plan would move its keys. %s"
+              .formatted(target.name, standing.finding()));
+    } else if (standing.writers() == Standing.Writers.BYPASS) {
+      console.note(
+          "The active plan is bypassed, so a new one may change nothing. " + standing.finding());
+    }
+    return start;
+  }
+
+  private void requireRoom(Plan before, int allowed, int existing, Standing standing) {
+    if (allowed < before.partitions() && namesKey()) {
+      throw new BadInputException(
+          "The plan has %d partitions, so %d would move other keys too. Name no key for that."
+              .formatted(before.partitions(), allowed));
+    } else if (allowed > existing
+        && (standing.active() == null || standing.writers() == Standing.Writers.BYPASS)) {
+      throw new PlanTopicException(
+          "Growing %s would move the keys of writers that follow no plan. Put them all under one first."
+              .formatted(target.name));
+    }
+  }
+
+  /** {@code --key} gives the types that a plan leaves open. */
+  private Plan withGivenTypes(Plan plan) {
+    KeySpec given = keys.spec;
+    if (given == null
+        || plan.keySpec().isTyped()
+        || given.columns().size() != plan.keySpec().columns().size()) {
+      return plan;
+    }
+    return new Plan(
+        Rekey.fillTypes(plan.keySpec(), i -> given.columns().get(i).type()),
+        plan.partitions(),
+        plan.base(),
+        plan.rules(),
+        plan.subKey());
+  }
+
+  private boolean namesKey() {
+    return !(spreads.isEmpty() && isolated.isEmpty() && pins.isEmpty() && released.isEmpty());
+  }
+
+  private Plan amend(Plan start, @Nullable Plan earlier, int allowed, KeySummary traffic) {
+    if (!namesKey()) {
+      return Amendments.balanced(start, allowed, traffic, weight);
+    }
+    KeySpec typed = traffic.spec().untypedAsString();
+    Function<String, Key> key =
+        row ->
+            Rekey.to(
+                typed,
+                KeyText.parse(Objects.requireNonNullElse(keys.spec, typed).untypedAsString(), row));
+    Plan plan = start;
+    for (String row : released) {
+      plan =
+          Amendments.undo(
+              plan, key.apply(row), released.size() == 1 && subKey == null ? earlier : null);
+    }
+    for (String row : isolated) {
+      plan = Amendments.isolate(plan, key.apply(row), allowed, traffic);
+    }
+    plan = partitions == null ? plan : Amendments.widened(plan, partitions);
+    for (String text : pins) {
+      Matcher pin = WITH_NUMBER.matcher(text);
+      if (!pin.matches()) {
+        throw new BadInputException(
+            "--pin takes a key, = and a number, such as ORD=3, but got %s.".formatted(text));
+      }
+      int partition = Integer.parseInt(pin.group(2));
+      plan =
+          Amendments.pin(
+              Amendments.widened(
+                  plan, Math.max(plan.partitions(), Math.min(allowed, partition + 1))),
+              key.apply(pin.group(1)),
+              partition);
+    }
+    for (String text : spreads) {
+      Matcher counted = WITH_NUMBER.matcher(text);
+      plan =
+          counted.matches()
+              ? Amendments.spread(
+                  plan,
+                  key.apply(counted.group(1)),
+                  Integer.valueOf(counted.group(2)),
+                  traffic,
+                  weight)
+              : Amendments.spread(plan, key.apply(text), null, traffic, weight);
+    }
+    return plan;
+  }
+
+  private Optional<String> undoCommand(Optional<PlanVersion> replaced) {
+    String connection = GivenOptions.of(spec, GivenOptions.CONNECTION::contains);
+    if (replaced.isPresent()) {
+      return Optional.of(
+          "evenkeel plans rollback %s %d%s --allow-moves"
+              .formatted(target.name, replaced.get().version(), connection));
+    }
+    String release =
+        Stream.concat(
+                isolated.stream(),
+                Stream.concat(spreads.stream(), pins.stream())
+                    .map(text -> WITH_NUMBER.matcher(text).replaceFirst("$1")))
+            .map(row -> " " + Shell.option("--release", row))
+            .collect(Collectors.joining());
+    return release.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "evenkeel rebalance"
+                + GivenOptions.of(spec, Set.of("--target", "--key")::contains)
+                + connection
+                + release
+                + " --allow-moves");
+  }
+}
