@@ -21,6 +21,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers.InMemoryDslStoreSuppliers;
@@ -92,6 +93,11 @@ final class CrashRun implements AutoCloseable {
     return this;
   }
 
+  /** Spares the application the rebalance that follows when it has created the topic itself. */
+  void createRepartitionTopic(String name, int partitions) {
+    topics.createNamed(id + "-" + name + "-repartition", partitions, Map.of("retention.ms", "-1"));
+  }
+
   /** Starts an instance with an empty state folder. */
   void startInstance() throws IOException {
     startInstance(release.classPath());
@@ -137,6 +143,7 @@ final class CrashRun implements AutoCloseable {
         .until(
             () ->
                 admin.describeConsumerGroups(List.of(id)).all().get().values().stream()
+                        .filter(group -> group.groupState() == GroupState.STABLE)
                         .flatMap(group -> group.members().stream())
                         .filter(member -> !member.assignment().topicPartitions().isEmpty())
                         .count()

@@ -59,6 +59,8 @@ class DeepBacklogIT {
         CrashRun run =
             new CrashRun(kafka, "deep", KafkaRelease.V4_4, settings, folder)
                 .of(Application.class)) {
+      // No thread can commit while a rebalance waits for the stalled one.
+      run.createRepartitionTopic("by-key", 1);
       run.startInstance();
       run.awaitBusyThreads(4);
       run.send(List.of(new ProducerRecord<>(run.input, 0, START, "stall", "")));

@@ -39,6 +39,10 @@ public final class TaskInternals {
           Headers.class);
   private static final Method GET = Reflection.method(CONTEXT, "processorMetadataForKey");
   private static final Method PUT = Reflection.method(CONTEXT, "addProcessorMetadataKeyValue");
+  private static final Field METADATA =
+      Reflection.field("processor.internals.AbstractProcessorContext", "processorMetadata");
+  private static final Field CHANGED =
+      Reflection.field("processor.internals.ProcessorMetadata", "needsCommit");
   private static final Field STREAM_TASK = Reflection.field(CONTEXT, "streamTask");
   private static final Field CONSUMER = Reflection.field(TASK, "mainConsumer");
   private static final Method INPUTS = Reflection.method(TASK, "inputPartitions");
@@ -52,6 +56,7 @@ public final class TaskInternals {
   private final Object task;
   private final Consumer<?, ?> consumer;
   private boolean commitsEveryInput;
+  private boolean hasUnannouncedChange;
 
   /** Call this from a processor's {@code init}. */
   public TaskInternals(ProcessingContext context) {
@@ -67,9 +72,19 @@ public final class TaskInternals {
     return Reflection.call(GET, context, key) instanceof Long value ? value : absent;
   }
 
-  /** Sets an entry of the {@link CommitMetadata}, for the task's next commit. */
+  /**
+   * Sets an entry of the {@link CommitMetadata}, for the task's next commit. Until {@link
+   * #commitsEveryInput}, the change goes only with the offsets that are committed anyway: Streams
+   * 4.0 dies when asked to commit a partition whose position it lacks (KAFKA-19775).
+   */
   public void put(String key, long value) {
+    boolean announce =
+        commitsEveryInput() || Boolean.TRUE.equals(Reflection.get(CHANGED, metadata()));
     Reflection.call(PUT, context, key, value);
+    if (!announce) {
+      Reflection.set(CHANGED, metadata(), false);
+      hasUnannouncedChange = true;
+    }
   }
 
   /**
@@ -86,6 +101,9 @@ public final class TaskInternals {
           SET_NEXT_OFFSET.ifPresent(method -> Reflection.call(method, task, input, next));
         }
         commitsEveryInput = true;
+        if (hasUnannouncedChange) {
+          Reflection.set(CHANGED, metadata(), true);
+        }
       } catch (TimeoutException | InvalidOffsetException | IllegalStateException notYet) {
         return false;
       }
@@ -123,5 +141,9 @@ public final class TaskInternals {
       Reflection.call(SET_CURRENT_NODE, context, caller);
       Reflection.call(SET_RECORD_CONTEXT, context, callersSource);
     }
+  }
+
+  private Object metadata() {
+    return requireNonNull(Reflection.get(METADATA, context));
   }
 }

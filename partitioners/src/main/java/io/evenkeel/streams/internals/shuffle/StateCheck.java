@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.evenkeel.streams.internals.OperatorSpec;
 import io.evenkeel.streams.internals.compat.CommitMetadata;
 import io.evenkeel.streams.internals.compat.TaskInternals;
+import io.evenkeel.streams.internals.time.Ticker;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -95,6 +96,14 @@ public final class StateCheck {
       scan.run();
     }
     task.put(key, fingerprint);
+    announce(context, task);
+  }
+
+  /** An earlier fingerprint must be replaced beside the offset of every input. */
+  private static void announce(ProcessingContext context, TaskInternals task) {
+    if (!task.commitsEveryInput()) {
+      new Ticker(context, now -> announce(context, task)).within(Ticker.LOOK_MS);
+    }
   }
 
   private static void scan(
