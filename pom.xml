@@ -37,6 +37,7 @@
     <avro.version>1.12.1</avro.version>
     <jackson.version>2.21.7</jackson.version>
     <kafka.version>4.4.0</kafka.version>
+    <protobuf.version>4.33.5</protobuf.version>
     <slf4j.version>2.0.17</slf4j.version>
     <spark.version>4.3.0</spark.version>
 

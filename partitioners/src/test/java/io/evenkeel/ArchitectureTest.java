@@ -47,7 +47,17 @@ class ArchitectureTest {
   @Test
   void packagesDependTowardTheCore() {
     List<String> inward =
-        List.of("key", "hash", "plan", "sample", "topic", "avro", "producer", "streams");
+        List.of(
+            "key",
+            "hash",
+            "plan",
+            "sample",
+            "topic",
+            "avro",
+            "protobuf",
+            "producer",
+            "consumer",
+            "streams");
     for (int i = 0; i < inward.size() - 1; i++) {
       noClasses()
           .that()
@@ -66,7 +76,14 @@ class ArchitectureTest {
   }
 
   @Test
-  void aProducerNeedsNeitherStreamsNorAvro() {
+  void aProducerNeedsNeitherStreamsNorAvroNorProtobuf() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.evenkeel.protobuf..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("com.google.protobuf..", "io.evenkeel.protobuf..")
+        .check(LIBRARY);
     noClasses()
         .that()
         .resideOutsideOfPackages("io.evenkeel.streams..", "io.evenkeel.avro..")

@@ -11,10 +11,13 @@ import io.evenkeel.benchmarks.operators.ReplaySuite;
 import io.evenkeel.benchmarks.operators.SkewJoinSuite;
 import io.evenkeel.benchmarks.operators.SumSuites;
 import io.evenkeel.benchmarks.operators.WideSortSuite;
+import io.evenkeel.benchmarks.ordering.ConsumerThroughput;
+import io.evenkeel.benchmarks.ordering.MovedBacklog;
 import io.evenkeel.benchmarks.producer.HotKeyDrain;
 import io.evenkeel.benchmarks.producer.PlanTakeUp;
 import io.evenkeel.benchmarks.producer.ProducerThroughput;
 import io.evenkeel.benchmarks.routing.AvroRouting;
+import io.evenkeel.benchmarks.routing.ProtobufRouting;
 import io.evenkeel.benchmarks.routing.Routing;
 import io.evenkeel.benchmarks.sampling.FollowRecovery;
 import io.evenkeel.benchmarks.sampling.SamplingOverhead;
@@ -34,8 +37,12 @@ public final class Benchmarks {
     suites.put("csv", CsvPlanning::new);
     suites.put("reading", TopicReading::new);
     suites.put("avro", AvroRouting::new);
+    suites.put("protobuf", ProtobufRouting::new);
 
     suites.put("producer", ProducerThroughput::new);
+    suites.put("planned-producer", () -> ProducerThroughput::planned);
+    suites.put("ordered-consumer", ConsumerThroughput::new);
+    suites.put("moved-backlog", MovedBacklog::new);
     suites.put("drain", HotKeyDrain::new);
     suites.put("take-up", PlanTakeUp::new);
     suites.put("skewed-sum", () -> SumSuites::skewed);

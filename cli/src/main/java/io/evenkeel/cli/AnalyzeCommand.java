@@ -12,6 +12,7 @@ import io.evenkeel.cli.source.KeySource;
 import io.evenkeel.cli.source.TopicSource;
 import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.hash.KeyHash;
+import io.evenkeel.key.Formats;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.sample.Weight;
@@ -143,13 +144,16 @@ final class AnalyzeCommand extends Subcommand implements Callable<Integer> {
             .orElse(null);
     if (active != null && from.keys.spec == null) {
       try {
-        return analyze(from.openTopic(topic, from.span.span(), active), versions, active);
+        return analyze(from.openTopic(topic, from.span.span(), active, console), versions, active);
       } catch (KeyException e) {
         console.note(
             "The plan's key cannot be read, so record keys are analysed. " + e.getMessage());
       }
     }
-    return analyze((TopicSource) from.open(from.keys.spec, weight, console), versions, null);
+    // Other columns than the plan's are not read as it reads them.
+    Plan stated = active == null || active.formats().equals(Formats.NONE) ? null : active;
+    return analyze(
+        (TopicSource) from.open(from.keys.spec, null, stated, weight, console), versions, null);
   }
 
   /** Keys are counted as the plan counts them, if one is given. */
@@ -175,6 +179,7 @@ final class AnalyzeCommand extends Subcommand implements Callable<Integer> {
             ? null
             : "evenkeel rebalance --target "
                 + topic
-                + GivenOptions.of(spec, GivenOptions.CONNECTION::contains));
+                + GivenOptions.of(
+                    spec, name -> GivenOptions.CONNECTION.contains(name) || name.equals("--key")));
   }
 }

@@ -2,6 +2,7 @@ package io.evenkeel.cli;
 
 import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.plan.Plan;
+import io.evenkeel.topic.Moves;
 import io.evenkeel.topic.PlanVersion;
 import io.evenkeel.topic.internals.PlanLog;
 import io.evenkeel.topic.internals.PlanStore;
@@ -17,7 +18,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "apply",
     header = "Show what a plan would move, and make it a topic's active plan.",
-    customSynopsis = "evenkeel apply --target T [--plan FILE] [--allow-moves]",
+    customSynopsis = "evenkeel apply --target T [--plan FILE] [--allow-moves | --keep-order]",
     description = PlanChange.HELP,
     footer = {
       "  evenkeel apply --target orders --plan plan.json --bootstrap-server broker:9092",
@@ -32,12 +33,13 @@ final class ApplyCommand extends Subcommand implements Runnable {
       description = "The plan file. Default: the target's proposal.")
   @Nullable Path file;
 
-  @Mixin final Mixins.Consent consent = new Mixins.Consent();
+  @Mixin final Consent consent = new Consent();
 
   @Mixin final SourceOptions traffic = new SourceOptions();
 
   @Override
   public void run() {
+    Moves moves = consent.applyTo(traffic.cluster);
     String target = this.target.name;
     Optional<Plan> given = Optional.ofNullable(file).map(UserFiles::readPlan);
     int partitions = traffic.cluster.requireTopic(target);
@@ -63,7 +65,8 @@ final class ApplyCommand extends Subcommand implements Runnable {
         new PlanChange(target, active.map(PlanVersion::plan).orElse(null), plan, madeFor)
             .print(traffic, console);
       }
-      PlanVersion applied = traffic.publish(store, target, active, plan, consent.moves());
+      consent.printWaits(traffic, target, active, plan, console);
+      PlanVersion applied = traffic.publish(store, target, active, plan, moves, console);
       boolean already = active.isPresent() && active.get().version() == applied.version();
       console.say(
           "Version %d of %s is %s active."

@@ -6,6 +6,7 @@ import io.evenkeel.cli.audit.AuditScan;
 import io.evenkeel.internals.TopicScan;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.key.internals.Deserializers;
+import io.evenkeel.plan.Plan;
 import io.evenkeel.topic.PlanVersion;
 import io.evenkeel.topic.internals.writers.CandidateRules;
 import io.evenkeel.topic.internals.writers.CandidateRules.NamedPlan;
@@ -74,10 +75,14 @@ final class AuditCommand extends Subcommand implements Callable<Integer> {
 
   private Audit audit(String name, int partitions) {
     List<NamedPlan> plans = plansOf(name);
-    KeySpec toDecode =
-        keys.spec != null || plans.isEmpty() ? keys.spec : plans.get(0).plan().keySpec();
+    Plan plan = keys.spec != null || plans.isEmpty() ? null : plans.get(0).plan();
     KeySpec hashed = keys.forTopic(cluster.config(), keys.spec);
-    try (Deserializers deserializers = new Deserializers(keys.over(cluster.config(), toDecode))) {
+    KeySpec decoded =
+        plan == null || plan.keySpec().equals(KeySpec.SERIALIZED_KEY) ? hashed : plan.keySpec();
+    try (Deserializers deserializers =
+        new Deserializers(
+            keys.toRead(
+                cluster, name, decoded, plan == null ? null : plan.subKey(), plan, console))) {
       CandidateRules candidates =
           new CandidateRules(partitions, hashed, deserializers.decoding(), plans);
       AuditScan seen = new AuditScan(name, partitions, candidates);

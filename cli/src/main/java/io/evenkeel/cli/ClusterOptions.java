@@ -50,12 +50,16 @@ final class ClusterOptions {
       description = "Where plans are kept. Default: " + PlanTopic.DEFAULT_TOPIC + ".")
   @Nullable String planTopic;
 
+  /** Settings that other options add. */
+  final Map<String, Object> more = new HashMap<>();
+
   private @Nullable Properties file;
 
   /** The file's settings with the options laid over them, in a new map. */
   Map<String, Object> config() {
     Map<String, Object> config = new HashMap<>();
     file().forEach((name, value) -> config.put(name.toString(), value));
+    config.putAll(more);
     if (bootstrapServer != null) {
       config.put(BOOTSTRAP_SERVERS_CONFIG, bootstrapServer);
     }

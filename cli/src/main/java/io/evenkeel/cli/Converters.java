@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.evenkeel.cli.source.DateOrder;
 import io.evenkeel.cli.source.DecimalMark;
 import io.evenkeel.hash.KeyHash;
+import io.evenkeel.key.Format;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.sample.HotKeys;
 import io.evenkeel.sample.Weight;
@@ -22,6 +23,7 @@ final class Converters {
 
   static void register(CommandLine line) {
     register(line, KeySpec.class, KeySpec::parse);
+    register(line, Format.class, Format::named);
     register(line, KeyHash.class, KeyHash::named);
     register(line, Instant.class, SpanOptions::parseTime);
     register(line, Duration.class, SpanOptions::parseDuration);

@@ -18,6 +18,11 @@ final class GivenOptions {
           "--command-config",
           "--plan-topic",
           "--schema-registry-url",
+          "--key-format",
+          "--value-format",
+          "--descriptor-file",
+          "--key-message",
+          "--value-message",
           "--key-deserializer",
           "--value-deserializer");
 

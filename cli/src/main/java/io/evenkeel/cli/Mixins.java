@@ -1,7 +1,6 @@
 package io.evenkeel.cli;
 
 import io.evenkeel.cli.source.BadInputException;
-import io.evenkeel.topic.Moves;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -29,18 +28,6 @@ final class Mixins {
         paramLabel = "TOPIC",
         description = "The topic to govern.")
     String name = "";
-  }
-
-  static final class Consent {
-    @Option(
-        names = "--allow-moves",
-        description =
-            "Go ahead although keys move. A key that moves leaves its order and its state behind.")
-    boolean allowMoves;
-
-    Moves moves() {
-      return allowMoves ? Moves.ALLOW : Moves.REFUSE;
-    }
   }
 
   static final class Output {

@@ -58,7 +58,7 @@ record PlanChange(String target, @Nullable Plan before, Plan after, Provenance m
 
   /** The plan by which the target's records lie; null if there is none, or nothing to compare. */
   private @Nullable Plan adopted(SourceOptions traffic, Console console) {
-    TopicSource topic = traffic.openTopic(target, Span.ALL, after);
+    TopicSource topic = traffic.openTopic(target, Span.ALL, after, console);
     PlacementEvidence seen =
         Standing.evidence(topic, after, new Span(null, null, PlacementEvidence.NEWEST));
     Standing standing = Standing.of(topic, List.of());
@@ -105,7 +105,12 @@ record PlanChange(String target, @Nullable Plan before, Plan after, Provenance m
                 null,
                 madeFor.since() == null ? Long.MAX_VALUE : RecentTraffic.NEWEST.last());
     try (KeySource keys =
-        traffic.openOr(Objects.requireNonNullElse(source, target), span, strategy, console)) {
+        traffic.openOr(
+            Objects.requireNonNullElse(source, target),
+            span,
+            strategy,
+            after.withFormats(after.formats().or(from.formats())),
+            console)) {
       RecentTraffic.read(keys, strategy, console).print(from, after, console);
     }
   }

@@ -83,7 +83,9 @@ final class PlanCommand extends Subcommand implements Runnable {
   @Override
   public void run() {
     Plan previous = previousFile == null ? null : UserFiles.readPlan(previousFile);
-    Strategy strategy = how.strategy(partitions(previous), from.keys.spec, previous);
+    Strategy strategy =
+        how.strategy(partitions(previous), from.keys.spec, previous)
+            .withFormats(from.keys.formats(from.cluster));
     if (!UserFiles.isStandard(out)) {
       UserFiles.requireWritable(out, from.file);
     }
@@ -97,10 +99,18 @@ final class PlanCommand extends Subcommand implements Runnable {
     boolean namesKey =
         how.namesKey(from.keys.spec, previous)
             || (from.topic.name != null && strategy.keySpec().equals(KeySpec.SERIALIZED_KEY));
-    try (KeySource source = from.open(namesKey ? strategy.keySpec() : null, how.weight, console)) {
+    try (KeySource source =
+        from.open(
+            namesKey ? strategy.keySpec() : null,
+            strategy.subKey().orElse(null),
+            previous,
+            how.weight,
+            console)) {
       // The source fills in what was left open: a file's only column, and that its text is text.
+      Strategy filled =
+          how.groupBy == null && previous == null ? strategy.withKey(source.keySpec()) : strategy;
       plan(
-          how.groupBy == null && previous == null ? strategy.withKey(source.keySpec()) : strategy,
+          filled.withFormats(from.keys.toState(from.cluster, source.formats(), previous)),
           source,
           previous);
     }

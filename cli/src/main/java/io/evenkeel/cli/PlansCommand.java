@@ -4,6 +4,7 @@ import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.cli.terminal.Table;
 import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.internals.TopicInspector;
+import io.evenkeel.topic.Moves;
 import io.evenkeel.topic.PlanVersion;
 import io.evenkeel.topic.internals.PlanStore;
 import io.evenkeel.topic.internals.Provenance;
@@ -133,7 +134,7 @@ final class PlansCommand extends Subcommand {
   @Command(
       name = "rollback",
       header = "Publish an old version anew.",
-      customSynopsis = "evenkeel plans rollback NAME [VERSION] [--allow-moves]",
+      customSynopsis = "evenkeel plans rollback NAME [VERSION] [--allow-moves | --keep-order]",
       description =
           "What would move is measured on --topic or --file, or else on the target's recent records.",
       footer = "  evenkeel plans rollback orders 3 --allow-moves --bootstrap-server broker:9092")
@@ -144,8 +145,9 @@ final class PlansCommand extends Subcommand {
               paramLabel = "VERSION",
               description = "Its number. Default: the last but one.")
           @Nullable String version,
-      @Mixin Mixins.Consent consent,
+      @Mixin Consent consent,
       @Mixin SourceOptions traffic) {
+    Moves moves = consent.applyTo(traffic.cluster);
     try (PlanStore store = open(traffic.cluster)) {
       PlanHistory history = PlanHistory.read(store, name);
       PlanVersion active = history.active();
@@ -160,8 +162,9 @@ final class PlansCommand extends Subcommand {
       if (active.problem().isEmpty()) {
         new PlanChange(name, active.plan(), old.plan(), Provenance.NONE).print(traffic, console);
       }
+      consent.printWaits(traffic, name, Optional.of(active), old.plan(), console);
       PlanVersion now =
-          traffic.publish(store, name, Optional.of(active), old.plan(), consent.moves());
+          traffic.publish(store, name, Optional.of(active), old.plan(), moves, console);
       console.say(
           "Version %d of %s is active, with the plan of version %d."
               .formatted(now.version(), name, old.version()));
@@ -217,7 +220,13 @@ final class PlansCommand extends Subcommand {
           i == active ? "active" : "",
           Text.time(version.publishedAt()),
           history.id(version),
-          version.problem().map(Text::safe).orElseGet(() -> PlanText.describe(version.plan())),
+          version
+              .problem()
+              .map(Text::safe)
+              .orElseGet(
+                  () ->
+                      PlanText.describe(version.plan())
+                          + (version.keepsOrder() ? " (in order)" : "")),
           comparable
               ? String.join("; ", PlanText.changes(versions.get(i - 1).plan(), version.plan(), 2))
               : "");

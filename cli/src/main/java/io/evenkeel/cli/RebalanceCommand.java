@@ -2,9 +2,10 @@ package io.evenkeel.cli;
 
 import io.evenkeel.cli.analysis.Amendments;
 import io.evenkeel.cli.analysis.Standing;
+import io.evenkeel.cli.analysis.Waits;
 import io.evenkeel.cli.source.BadInputException;
-import io.evenkeel.cli.source.KeyText;
 import io.evenkeel.cli.source.Span;
+import io.evenkeel.cli.source.TopicSource;
 import io.evenkeel.cli.terminal.Shell;
 import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.key.Key;
@@ -43,11 +44,11 @@ import picocli.CommandLine.Spec;
     customSynopsis = {
       "evenkeel rebalance --target T [--spread KEY[=K]] [--isolate KEY]",
       "         [--pin KEY=P] [--release KEY] [--sub-key SPEC] [--partitions N]",
-      "         [--since TIME] [--allow-moves]"
+      "         [--since TIME] [--allow-moves | --keep-order]"
     },
     description =
         "Starts from the active plan, or else from where the records lie, and keeps its sub-key and rules. A key that is named moves alone; with none, as little moves as balance needs."
-            + " Without --allow-moves it only previews. With it, it publishes, and then watches new records to confirm.",
+            + " Without --allow-moves or --keep-order it only previews. With one, it publishes, and then watches new records to confirm.",
     footer = {
       "  evenkeel rebalance --target orders --spread acme --bootstrap-server b:9092",
       "  evenkeel rebalance --target orders --release acme --allow-moves \\",
@@ -105,7 +106,13 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
       description = "What to balance: ${COMPLETION-CANDIDATES}. Default: records.")
   Weight weight = Weight.RECORDS;
 
-  @Mixin final Mixins.Consent consent = new Mixins.Consent();
+  @Option(
+      names = "--hold-busy",
+      description =
+          "With --keep-order, go ahead although partitions with keys of their own will wait behind a long backlog.")
+  boolean holdBusy;
+
+  @Mixin final Consent consent = new Consent();
 
   @ArgGroup(validate = false, heading = KeyOptions.HEADING)
   KeyOptions keys = new KeyOptions();
@@ -115,6 +122,7 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    Moves moves = consent.applyTo(cluster);
     SourceOptions source = new SourceOptions();
     source.keys = keys;
     source.cluster = cluster;
@@ -125,23 +133,51 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
       Optional<PlanVersion> active = versions.stream().reduce((older, newer) -> newer);
       Standing standing =
           Standing.of(
-              source.openTopic(target.name, Span.ALL, active.map(PlanVersion::plan).orElse(null)),
+              source.openTopic(
+                  target.name, Span.ALL, active.map(PlanVersion::plan).orElse(null), console),
               versions);
       Plan before = startOf(standing);
       int allowed = Objects.requireNonNullElse(partitions, existing);
       requireRoom(before, allowed, existing, standing);
 
-      Plan start = withGivenTypes(subKey == null ? before : before.withSubKey(subKey));
+      Plan typed = withGivenTypes(subKey == null ? before : before.withSubKey(subKey));
       Span span =
           since == null ? RecentTraffic.NEWEST : new Span(since, null, RecentTraffic.NEWEST.last());
-      RecentTraffic traffic =
-          RecentTraffic.read(
-              source.openTopic(target.name, span, start), Amendments.from(start, allowed), console);
+      TopicSource topic =
+          source.openTopic(target.name, span, typed.keySpec(), typed.subKey(), before, console);
+      Plan start =
+          typed.withFormats(
+              keys.toState(cluster, topic.formats(), before)
+                  .usedBy(typed.keySpec(), typed.subKey())
+                  .or(before.formats()));
+      RecentTraffic traffic = RecentTraffic.read(topic, Amendments.from(start, allowed), console);
       Plan earlier =
           versions.size() > 1 && versions.get(0).problem().isEmpty()
               ? versions.get(0).plan()
               : null;
-      Plan after = amend(start, earlier, allowed, traffic.keys());
+      Waits waits = moves == Moves.ALLOW || active.isEmpty() ? null : new Waits(topic);
+      // A preview is of the change that the topic's readers need.
+      boolean needsOrder =
+          waits != null
+              && (consent.keepOrder
+                  || active.orElseThrow().keepsOrder()
+                  || waits.hasOrderedReaders());
+      Plan after =
+          waits != null && needsOrder && !namesKey()
+              ? Amendments.balancedInOrder(
+                  start, allowed, traffic.keys(), weight, waits.hasLongBacklog())
+              : amend(
+                  start,
+                  earlier,
+                  allowed,
+                  traffic.keys(),
+                  row ->
+                      NamedKeys.of(
+                          row,
+                          keys.spec,
+                          () -> source.openTopic(target.name, span, null, console),
+                          start,
+                          traffic.keys()));
       if (after.equals(before)) {
         console.say(
             "There is nothing to change: the skew is %s, and %s."
@@ -154,12 +190,18 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
       }
       console.print(PlanText.fromAndTo(before, after));
       traffic.print(before, after, console);
+      boolean inOrder = consent.keepOrder || (needsOrder && !after.dealsInTurn());
+      if (waits != null && inOrder) {
+        waits.describe(before, after).forEach(console::say);
+        requireNoBystanders(waits.busyBehindBacklog(before, after), existing);
+      }
       source.withPublisher(
           store,
           target.name,
           after,
+          console,
           publisher -> {
-            publisher.rehearse(before, after);
+            publisher.rehearse(before, after, consent.keepOrder ? moves : Moves.ALLOW);
             return after;
           });
       if (after.partitions() > existing) {
@@ -167,17 +209,21 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
             "The topic grows to %d partitions, which cannot be undone, and which moves the keys of any writer that does not follow the plan."
                 .formatted(after.partitions()));
       }
-      if (!consent.allowMoves) {
+      if (moves == Moves.REFUSE) {
         String fixed = traffic.since() == null ? "" : " --since " + traffic.since();
         console.say("Nothing has changed. To go ahead:");
         console.say(
-            "  evenkeel rebalance" + GivenOptions.of(spec, any -> true) + fixed + " --allow-moves");
+            "  evenkeel rebalance"
+                + GivenOptions.of(spec, any -> true)
+                + fixed
+                + " "
+                + (inOrder ? Consent.KEEP : Consent.ALLOW));
         return ExitStatus.DONE;
       }
       if (after.partitions() > existing) {
         store.inspector().grow(target.name, after.partitions());
       }
-      PlanVersion version = source.publish(store, target.name, active, after, Moves.ALLOW);
+      PlanVersion version = source.publish(store, target.name, active, after, moves, console);
       console.say("Version %d of %s is now active.".formatted(version.version(), target.name));
       undoCommand(active).ifPresent(undo -> console.say("To undo: " + undo));
       if (active.isEmpty()) {
@@ -186,7 +232,8 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
                 .formatted(target.name));
         return ExitStatus.DONE;
       }
-      return Confirmation.watch(source.openTopic(target.name, Span.ALL, after), version, console)
+      return Confirmation.watch(
+              source.openTopic(target.name, Span.ALL, after, console), version, console)
           ? ExitStatus.DONE
           : ExitStatus.FAILED;
     }
@@ -203,6 +250,19 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
           "The active plan is bypassed, so a new one may change nothing. " + standing.finding());
     }
     return start;
+  }
+
+  private void requireNoBystanders(List<Integer> busy, int existing) {
+    if (busy.isEmpty() || holdBusy) {
+      return;
+    }
+    String problem =
+        "%s would hold other keys until a long backlog is read. To spare them, give the hot key an added partition with --partitions %d, and name no other move. To go ahead all the same, add --hold-busy."
+            .formatted(Waits.named(busy), existing + 1);
+    if (consent.keepOrder) {
+      throw new PlanTopicException(problem);
+    }
+    console.note(problem);
   }
 
   private void requireRoom(Plan before, int allowed, int existing, Standing standing) {
@@ -231,31 +291,30 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
         plan.partitions(),
         plan.base(),
         plan.rules(),
-        plan.subKey());
+        plan.subKey(),
+        plan.formats());
   }
 
   private boolean namesKey() {
     return !(spreads.isEmpty() && isolated.isEmpty() && pins.isEmpty() && released.isEmpty());
   }
 
-  private Plan amend(Plan start, @Nullable Plan earlier, int allowed, KeySummary traffic) {
+  private Plan amend(
+      Plan start,
+      @Nullable Plan earlier,
+      int allowed,
+      KeySummary traffic,
+      Function<String, List<Key>> named) {
     if (!namesKey()) {
       return Amendments.balanced(start, allowed, traffic, weight);
     }
-    KeySpec typed = traffic.spec().untypedAsString();
-    Function<String, Key> key =
-        row ->
-            Rekey.to(
-                typed,
-                KeyText.parse(Objects.requireNonNullElse(keys.spec, typed).untypedAsString(), row));
     Plan plan = start;
-    for (String row : released) {
-      plan =
-          Amendments.undo(
-              plan, key.apply(row), released.size() == 1 && subKey == null ? earlier : null);
+    List<Key> freed = released.stream().flatMap(row -> named.apply(row).stream()).toList();
+    for (Key key : freed) {
+      plan = Amendments.undo(plan, key, freed.size() == 1 && subKey == null ? earlier : null);
     }
-    for (String row : isolated) {
-      plan = Amendments.isolate(plan, key.apply(row), allowed, traffic);
+    for (Key key : isolated.stream().flatMap(row -> named.apply(row).stream()).toList()) {
+      plan = Amendments.isolate(plan, key, allowed, traffic);
     }
     plan = partitions == null ? plan : Amendments.widened(plan, partitions);
     for (String text : pins) {
@@ -266,23 +325,17 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
       }
       int partition = Integer.parseInt(pin.group(2));
       plan =
-          Amendments.pin(
-              Amendments.widened(
-                  plan, Math.max(plan.partitions(), Math.min(allowed, partition + 1))),
-              key.apply(pin.group(1)),
-              partition);
+          Amendments.widened(plan, Math.max(plan.partitions(), Math.min(allowed, partition + 1)));
+      for (Key key : named.apply(pin.group(1))) {
+        plan = Amendments.pin(plan, key, partition);
+      }
     }
     for (String text : spreads) {
       Matcher counted = WITH_NUMBER.matcher(text);
-      plan =
-          counted.matches()
-              ? Amendments.spread(
-                  plan,
-                  key.apply(counted.group(1)),
-                  Integer.valueOf(counted.group(2)),
-                  traffic,
-                  weight)
-              : Amendments.spread(plan, key.apply(text), null, traffic, weight);
+      Integer count = counted.matches() ? Integer.valueOf(counted.group(2)) : null;
+      for (Key key : named.apply(count == null ? text : counted.group(1))) {
+        plan = Amendments.spread(plan, key, count, traffic, weight);
+      }
     }
     return plan;
   }
@@ -291,8 +344,12 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
     String connection = GivenOptions.of(spec, GivenOptions.CONNECTION::contains);
     if (replaced.isPresent()) {
       return Optional.of(
-          "evenkeel plans rollback %s %d%s --allow-moves"
-              .formatted(target.name, replaced.get().version(), connection));
+          "evenkeel plans rollback %s %d%s %s"
+              .formatted(
+                  target.name,
+                  replaced.get().version(),
+                  connection + GivenOptions.of(spec, "--unordered-group"::equals),
+                  consent.keepOrder ? Consent.KEEP : Consent.ALLOW));
     }
     String release =
         Stream.concat(

@@ -6,6 +6,7 @@ import io.evenkeel.sample.Strategy;
 import io.evenkeel.streams.sampling.SampledPlan;
 import io.evenkeel.streams.sampling.Sampler;
 import io.evenkeel.streams.sampling.SamplingListener;
+import io.evenkeel.topic.Moves;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -19,10 +20,13 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "sample",
     header = "Sample a topic and publish a plan, once or as the traffic changes.",
-    customSynopsis = {"evenkeel sample --topic T --target T STRATEGY [--follow] [--allow-moves]"},
+    customSynopsis = {
+      "evenkeel sample --topic T --target T STRATEGY [--follow]",
+      "         [--allow-moves | --keep-order]"
+    },
     description =
         "The plan becomes active if the target has no plan and was never written to. Otherwise it"
-            + " is a proposal for 'evenkeel apply', unless --allow-moves is given.",
+            + " is a proposal for 'evenkeel apply', unless --allow-moves or --keep-order is given.",
     footer = {
       "  evenkeel sample --topic words --target sorted-words --by range \\",
       "      --key \"word string\" --bootstrap-server broker:9092",
@@ -42,7 +46,7 @@ final class SampleCommand extends Subcommand implements Runnable {
       description = "How many partitions to use. Default: all of the target's.")
   @Nullable Integer partitions;
 
-  @Mixin final Mixins.Consent consent = new Mixins.Consent();
+  @Mixin final Consent consent = new Consent();
 
   @Option(
       names = "--follow",
@@ -81,6 +85,7 @@ final class SampleCommand extends Subcommand implements Runnable {
     if (!follow && (threshold != null || interval != null || coolDown != null)) {
       throw new BadInputException("--threshold, --interval and --cool-down need --follow.");
     }
+    Moves moves = consent.applyTo(cluster);
     String topic = this.topic.required();
     cluster.requireTopic(topic);
     int count = Objects.requireNonNullElse(partitions, cluster.requireTopic(target.name));
@@ -92,12 +97,18 @@ final class SampleCommand extends Subcommand implements Runnable {
     StrategyOptions.noteByteOrder(strategy, console);
     try (Deserializers deserializers =
             new Deserializers(
-                keys.over(cluster.config(), strategy.keySpec(), strategy.subKey().orElse(null)));
+                keys.toRead(
+                    cluster,
+                    topic,
+                    strategy.keySpec(),
+                    strategy.subKey().orElse(null),
+                    null,
+                    console));
         ProgressBar progress = console.progressBar()) {
       Sampler sampler =
           timed(Sampler.of(how.withKeysByHand(strategy, strategy.keySpec())))
               .withTarget(target.name)
-              .withMoves(consent.moves())
+              .withMoves(moves)
               .withDecoding(deserializers.decoding())
               .withListener(new Listener(progress));
       if (follow) {

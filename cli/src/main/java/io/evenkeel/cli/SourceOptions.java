@@ -18,6 +18,7 @@ import io.evenkeel.topic.internals.PlanPublisher;
 import io.evenkeel.topic.internals.PlanStore;
 import io.evenkeel.topic.internals.Provenance;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -60,12 +61,22 @@ final class SourceOptions {
    * @param weight what the user wants balanced, if they have said
    */
   KeySource open(@Nullable KeySpec key, @Nullable Weight weight, Console console) {
+    return open(key, null, null, weight, console);
+  }
+
+  /** As above, with a sub-key to read too, and for a plan that says how. */
+  KeySource open(
+      @Nullable KeySpec key,
+      @Nullable KeySpec subKey,
+      @Nullable Plan plan,
+      @Nullable Weight weight,
+      Console console) {
     if (topic.name != null && file == null) {
       if (csv.isGiven()) {
         throw new BadInputException(
             "Options for CSV columns and formats need --file, not --topic.");
       }
-      return openTopic(topic.name, span.span(), key, null);
+      return openTopic(topic.name, span.span(), key, subKey, plan, console);
     }
     if (file != null && topic.name == null) {
       return openFile(file, key, weight, console);
@@ -74,33 +85,49 @@ final class SourceOptions {
   }
 
   /** Opens the source if one is named, and otherwise a topic, by default this part of it. */
-  KeySource openOr(String name, Span usual, Strategy strategy, Console console) {
+  KeySource openOr(String name, Span usual, Strategy strategy, Plan plan, Console console) {
     return isGiven()
-        ? open(strategy.keySpec(), null, console)
+        ? open(strategy.keySpec(), strategy.subKey().orElse(null), plan, null, console)
         : openTopic(
             name,
             span.span().equals(Span.ALL) ? usual : span.span(),
             strategy.keySpec(),
-            strategy.subKey().orElse(null));
+            strategy.subKey().orElse(null),
+            plan,
+            console);
   }
 
-  /** A topic, read as a plan reads it; given none, by its record keys. */
-  TopicSource openTopic(String name, Span part, @Nullable Plan plan) {
+  /** A topic, read as a plan reads it; given none, by {@code --key} or else by its record keys. */
+  TopicSource openTopic(String name, Span part, @Nullable Plan plan, Console console) {
     return plan == null
-        ? openTopic(name, part, KeySpec.SERIALIZED_KEY, null)
-        : openTopic(name, part, plan.keySpec(), plan.subKey());
+        ? openTopic(
+            name,
+            part,
+            Objects.requireNonNullElse(keys.spec, KeySpec.SERIALIZED_KEY),
+            null,
+            null,
+            console)
+        : openTopic(name, part, plan.keySpec(), plan.subKey(), plan, console);
   }
 
   /** Replaces this version, and no later one. */
   PlanVersion publish(
-      PlanStore store, String target, Optional<PlanVersion> active, Plan plan, Moves moves) {
-    return withPublisher(store, target, plan, publisher -> publisher.replace(active, plan, moves));
+      PlanStore store,
+      String target,
+      Optional<PlanVersion> active,
+      Plan plan,
+      Moves moves,
+      Console console) {
+    return withPublisher(
+        store, target, plan, console, publisher -> publisher.replace(active, plan, moves));
   }
 
   /** A plan is tried on the target's records, so they must be decoded. */
-  <T> T withPublisher(PlanStore store, String target, Plan plan, Function<PlanPublisher, T> use) {
+  <T> T withPublisher(
+      PlanStore store, String target, Plan plan, Console console, Function<PlanPublisher, T> use) {
     try (Deserializers deserializers =
-        new Deserializers(keys.over(cluster.config(), plan.keySpec(), plan.subKey()))) {
+        new Deserializers(
+            keys.toRead(cluster, target, plan.keySpec(), plan.subKey(), plan, console))) {
       return use.apply(new PlanPublisher(store, target, deserializers.decoding(), Provenance.NONE));
     }
   }
@@ -116,14 +143,18 @@ final class SourceOptions {
     return sample;
   }
 
-  private TopicSource openTopic(
-      String name, Span part, @Nullable KeySpec key, @Nullable KeySpec subKey) {
+  /** A part that the plan reads is read as the plan does; the format of any other is worked out. */
+  TopicSource openTopic(
+      String name,
+      Span part,
+      @Nullable KeySpec key,
+      @Nullable KeySpec subKey,
+      @Nullable Plan plan,
+      Console console) {
+    int partitions = cluster.requireTopic(name);
+    KeySpec spec = keys.forTopic(cluster.config(), key);
     return new TopicSource(
-        name,
-        cluster.requireTopic(name),
-        part,
-        keys.forTopic(cluster.config(), key),
-        keys.over(cluster.config(), key, subKey));
+        name, partitions, part, spec, keys.toRead(cluster, name, spec, subKey, plan, console));
   }
 
   private KeySource openFile(

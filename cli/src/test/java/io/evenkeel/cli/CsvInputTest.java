@@ -22,6 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CsvInputTest {
   private static final String ANALYZE = "analyze --file - --partitions 4 --json";
@@ -53,6 +54,32 @@ class CsvInputTest {
   @MethodSource("spellings")
   void readsAFileAsPeopleSaveIt(String name, String file) {
     assertThat(counts(CommandResult.withInput(file, ANALYZE + " --key city"))).isEqualTo(CITIES);
+  }
+
+  @Test
+  void readsADatabasesExport() {
+    String export = "Shop Name,opened\nNULL,2024-01-01\nb,NULL\nb,\\N\n";
+
+    assertThat(CommandResult.withInput(export, ANALYZE, "--key", "Shop Name").expect(2).err())
+        .contains("backticks");
+    assertThat(counts(CommandResult.withInput(export, ANALYZE, "--key", "`Shop Name`")))
+        .isEqualTo(Map.of("NULL", 1L, "b", 2L));
+    assertThat(CommandResult.withInput(export, ANALYZE, "--key", "opened date").expect(0).err())
+        .contains("null in 2 rows");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "17\n4\n23\n",
+        "ORD\nATL\nORD\nSFO\nORD\n",
+        "2024-01-01\n2024-01-02\n",
+        "user-1\nuser-2\n",
+        "a@example.org\nb@example.org\n"
+      })
+  void refusesAFileWhoseFirstRowIsData(String file) {
+    assertThat(CommandResult.withInput(file, ANALYZE).refusal())
+        .contains("not a header", "Add a first line");
   }
 
   @Test

@@ -26,6 +26,7 @@ class DocumentationTest {
           "java.nio.file",
           "java.time",
           "java.util",
+          "org.apache.kafka.clients.consumer",
           "org.apache.kafka.clients.producer",
           "org.apache.kafka.common.serialization",
           "org.apache.kafka.common.utils",
@@ -34,6 +35,7 @@ class DocumentationTest {
           "org.apache.kafka.streams.state",
           "org.apache.avro.generic",
           "io.evenkeel.avro",
+          "io.evenkeel.consumer",
           "io.evenkeel.hash",
           "io.evenkeel.key",
           "io.evenkeel.plan",
@@ -45,7 +47,10 @@ class DocumentationTest {
 
   static List<Path> pages() throws IOException {
     try (Stream<Path> docs = Files.list(Path.of("../docs"))) {
-      return Stream.concat(Stream.of(Path.of("../README.md")), docs.sorted()).toList();
+      return Stream.concat(
+              Stream.of(Path.of("../README.md")),
+              docs.filter(file -> file.toString().endsWith(".md")).sorted())
+          .toList();
     }
   }
 

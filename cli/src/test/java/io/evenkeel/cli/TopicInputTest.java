@@ -212,7 +212,7 @@ class TopicInputTest {
           .isEqualTo("acme");
     }
     assertThat(CommandResult.onBroker("analyze --key tenant --topic " + topic).refusal())
-        .contains("offset 0", "deserializer");
+        .contains("--schema-registry-url", "deserializer");
   }
 
   private static JsonNode analyze(Traffic topic, Object... more) {

@@ -53,16 +53,24 @@ public final class LocalRegistry implements AutoCloseable {
     return new HashMap<>(Map.of("schema.registry.url", url()));
   }
 
+  /**
+   * Registers the schema in this request body, such as <code>{"schemaType":"JSON","schema":"{}"}
+   * </code>, and returns its id.
+   */
+  public synchronized int register(String request) {
+    if (!schemas.contains(request)) {
+      schemas.add(request);
+    }
+    return schemas.indexOf(request) + 1;
+  }
+
   private synchronized void serve(HttpExchange exchange) throws IOException {
     String path = exchange.getRequestURI().getPath();
     int wanted =
         path.matches(BY_ID + "\\d{1,9}") ? Integer.parseInt(path.substring(BY_ID.length())) : 0;
     if (exchange.getRequestMethod().equals("POST") && path.matches("/subjects/.+/versions")) {
       String schema = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
-      if (!schemas.contains(schema)) {
-        schemas.add(schema);
-      }
-      answer(exchange, 200, "{\"id\":" + (schemas.indexOf(schema) + 1) + "}");
+      answer(exchange, 200, "{\"id\":" + register(schema) + "}");
     } else if (wanted >= 1 && wanted <= schemas.size()) {
       answer(exchange, 200, schemas.get(wanted - 1));
     } else {

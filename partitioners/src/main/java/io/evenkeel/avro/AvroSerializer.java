@@ -10,6 +10,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Map;
 import org.apache.kafka.common.errors.SerializationException;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
 
@@ -69,10 +70,27 @@ public final class AvroSerializer<T> implements Serializer<T> {
     return frame.toByteArray();
   }
 
+  /**
+   * A record that passes through Streams keeps its headers, and a schema id there would override
+   * the one in the prefix.
+   */
+  @Override
+  public byte @Nullable [] serialize(
+      @Nullable String topic, @Nullable Headers headers, @Nullable T data) {
+    byte[] frame = serialize(topic, data);
+    if (frame != null && headers != null) {
+      String stale = SerdeSettings.configured(setup, "AvroSerializer").settings().idHeader();
+      if (headers.lastHeader(stale) != null) {
+        headers.remove(stale);
+      }
+    }
+    return frame;
+  }
+
   private static Format format(Setup setup, Use use) {
     SerdeSettings settings = setup.settings();
     AvroLibrary avro = setup.avro();
-    String subject = settings.subject(use.topic(), avro.nameOf(use.schema()));
+    String subject = setup.registry().subject(use.topic(), avro.nameOf(use.schema()));
     if (settings.usesLatest()) {
       RegisteredSchema latest = setup.registry().latest(subject);
       return new Format(latest.id(), avro.writer(use.schema(), latest));

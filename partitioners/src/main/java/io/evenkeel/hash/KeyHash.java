@@ -24,7 +24,9 @@ public enum KeyHash {
   CRC32("crc32"),
 
   /** Sarama's default: the absolute value of the 32-bit FNV-1a of those bytes. */
-  FNV1A("fnv1a");
+  FNV1A("fnv1a"),
+  /** Iceberg's {@code bucket(n)} transform of one column. */
+  ICEBERG("iceberg");
 
   private final String label;
 

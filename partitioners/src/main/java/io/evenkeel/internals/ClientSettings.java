@@ -74,6 +74,11 @@ public final class ClientSettings {
 
   /** The settings in a {@link Map} or {@link Properties} meant for any client, or for Streams. */
   public static ClientSettings from(Map<?, ?> config) {
+    return new ClientSettings(copyOf(config));
+  }
+
+  /** All the settings that have a value, in a new map. */
+  public static Map<String, Object> copyOf(Map<?, ?> config) {
     Map<String, Object> copy = new HashMap<>();
     if (config instanceof Properties properties) {
       // Only this view includes the defaults of a Properties.
@@ -85,7 +90,7 @@ public final class ClientSettings {
             copy.put(String.valueOf(name), value);
           }
         });
-    return new ClientSettings(copy);
+    return copy;
   }
 
   /** The settings that all kinds of client share, with no client id. */

@@ -24,6 +24,14 @@ public final class Threads {
         });
   }
 
+  /** Runs the work on a daemon thread of this name. */
+  public static Thread start(String name, Runnable work) {
+    Thread thread = new Thread(work, name);
+    thread.setDaemon(true);
+    thread.start();
+    return thread;
+  }
+
   /** Retries with exponential backoff until there is an answer, or the time is up. */
   public static <T> Optional<T> retry(Duration timeout, Supplier<Optional<T>> attempt) {
     long deadline = System.nanoTime() + timeout.toNanos();

@@ -5,13 +5,18 @@ import static org.apache.kafka.common.acl.AclOperation.CREATE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
 
+import io.evenkeel.internals.compat.ClientVersions;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.LongStream;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -23,6 +28,7 @@ import org.apache.kafka.clients.admin.DescribeConfigsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
+import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -30,9 +36,11 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -92,7 +100,67 @@ public final class TopicInspector implements AutoCloseable {
 
   /** Whether any record was written to the topic, even one that has since been deleted. */
   public boolean wasEverWritten(String topic) {
-    return endOffsets(topic).anyMatch(end -> end > 0);
+    return offsets(topic, OffsetSpec.latest()).values().stream().anyMatch(end -> end > 0);
+  }
+
+  public Uuid topicId(String topic) {
+    return describe(topic, DESCRIBE).topicId();
+  }
+
+  /** An offset for each partition, in their order; -1 where no record has such a timestamp. */
+  public SortedMap<Integer, Long> offsets(String topic, OffsetSpec spec) {
+    Map<TopicPartition, OffsetSpec> asked = new HashMap<>();
+    for (int partition = partitionCount(topic) - 1; partition >= 0; partition--) {
+      asked.put(new TopicPartition(topic, partition), spec);
+    }
+    SortedMap<Integer, Long> offsets = new TreeMap<>();
+    Failures.await(
+            admin.listOffsets(asked, new ListOffsetsOptions().timeoutMs(timeoutMs)).all(),
+            DESCRIBE,
+            topic)
+        .forEach((partition, found) -> offsets.put(partition.partition(), found.offset()));
+    return offsets;
+  }
+
+  /** The groups that read the topic now, and have a member whose client id is not of this kind. */
+  public SortedSet<String> liveGroupsWithout(Predicate<String> clientIds, String topic) {
+    SortedSet<String> groups = new TreeSet<>(ClientVersions.streamsGroupsReading(admin, topic));
+    List<String> all = ClientVersions.consumerGroups(admin, topic);
+    admin
+        .describeConsumerGroups(all)
+        .describedGroups()
+        .forEach(
+            (id, request) -> {
+              Collection<MemberDescription> members;
+              try {
+                members = Failures.await(request, DESCRIBE, topic).members();
+              } catch (KafkaException e) {
+                if (e.getCause() instanceof GroupIdNotFoundException) {
+                  return;
+                }
+                throw e;
+              }
+              if (members.stream().anyMatch(member -> !clientIds.test(member.clientId()))
+                  && reads(id, members, topic)) {
+                groups.add(id);
+              }
+            });
+    return groups;
+  }
+
+  /** A group that is rebalancing shows no assignment, and is judged by its offsets. */
+  private boolean reads(String group, Collection<MemberDescription> members, String topic) {
+    List<TopicPartition> assigned =
+        members.stream().flatMap(member -> member.assignment().topicPartitions().stream()).toList();
+    Collection<TopicPartition> partitions =
+        !assigned.isEmpty()
+            ? assigned
+            : Failures.await(
+                    admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata(),
+                    DESCRIBE,
+                    topic)
+                .keySet();
+    return partitions.stream().anyMatch(partition -> partition.topic().equals(topic));
   }
 
   /**
@@ -238,22 +306,12 @@ public final class TopicInspector implements AutoCloseable {
   /** Only a partition's leader answers for its offsets. */
   private Optional<TopicDescription> withLeaders(String topic) {
     try {
-      return find(topic, CREATE).filter(found -> endOffsets(topic).findAny().isPresent());
+      return find(topic, CREATE).filter(found -> !offsets(topic, OffsetSpec.latest()).isEmpty());
     } catch (KafkaException e) {
       if (e.getCause() instanceof RetriableException) {
         return Optional.empty();
       }
       throw e;
     }
-  }
-
-  private LongStream endOffsets(String topic) {
-    Map<TopicPartition, OffsetSpec> latest = new HashMap<>();
-    for (int partition = partitionCount(topic) - 1; partition >= 0; partition--) {
-      latest.put(new TopicPartition(topic, partition), OffsetSpec.latest());
-    }
-    var ends = admin.listOffsets(latest, new ListOffsetsOptions().timeoutMs(timeoutMs));
-    return Failures.await(ends.all(), DESCRIBE, topic).values().stream()
-        .mapToLong(end -> end.offset());
   }
 }

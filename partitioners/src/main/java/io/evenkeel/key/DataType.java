@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The type of a key column. The names are Spark SQL's, with {@code uuid} added. Immutable. */
@@ -50,7 +51,8 @@ public final class DataType {
   public static final DataType BINARY = new DataType(Kind.BINARY);
   public static final DataType UUID = new DataType(Kind.UUID);
 
-  private static final int MAX_PRECISION = 38;
+  /** The most digits that a decimal may have. */
+  public static final int MAX_PRECISION = 38;
 
   private final Kind kind;
   private final int precision;

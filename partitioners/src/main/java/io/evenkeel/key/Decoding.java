@@ -10,21 +10,36 @@ import org.jspecify.annotations.Nullable;
  * @param keyDeserializer turns a key that comes as bytes into an object
  * @param valueDeserializer turns a value that comes as bytes into an object
  * @param keySerializer the class that wrote the key bytes which come beside a key object
+ * @param formats how bytes with no deserializer are read; a plan's own formats come first
  */
 public record Decoding(
     @Nullable Deserializer<?> keyDeserializer,
     @Nullable Deserializer<?> valueDeserializer,
-    @Nullable Class<?> keySerializer) {
+    @Nullable Class<?> keySerializer,
+    Formats formats) {
 
   /** Bytes are read by the column's declared type, or as JSON where the spec names fields. */
   public static final Decoding NONE = new Decoding(null, null, null);
 
+  /** With no stated format. */
+  public Decoding(
+      @Nullable Deserializer<?> keyDeserializer,
+      @Nullable Deserializer<?> valueDeserializer,
+      @Nullable Class<?> keySerializer) {
+    this(keyDeserializer, valueDeserializer, keySerializer, Formats.NONE);
+  }
+
+  /** With the formats that these state, in place of any before. */
+  public Decoding withFormats(Formats stated) {
+    return new Decoding(keyDeserializer, valueDeserializer, keySerializer, stated.or(formats));
+  }
+
   public Decoding withKeyDeserializer(@Nullable Deserializer<?> deserializer) {
-    return new Decoding(deserializer, valueDeserializer, keySerializer);
+    return new Decoding(deserializer, valueDeserializer, keySerializer, formats);
   }
 
   public Decoding withValueDeserializer(@Nullable Deserializer<?> deserializer) {
-    return new Decoding(keyDeserializer, deserializer, keySerializer);
+    return new Decoding(keyDeserializer, deserializer, keySerializer, formats);
   }
 
   /**
@@ -33,6 +48,6 @@ public record Decoding(
    * UTF-8.
    */
   public Decoding withKeySerializer(@Nullable Class<?> serializer) {
-    return new Decoding(keyDeserializer, valueDeserializer, serializer);
+    return new Decoding(keyDeserializer, valueDeserializer, serializer, formats);
   }
 }

@@ -8,9 +8,10 @@ import java.util.List;
  * The columns that decide where a record goes, in Spark's DDL and ORDER BY words: {@code origin
  * string, date timestamp desc nulls last}.
  *
- * <p>A name is a field of the record key; {@code value.x} is a field of the record value; dots
- * reach nested fields, and backticks quote odd names. A scalar key matches a one-column spec
- * whatever the column is called. A type may be left out where a Java class or a schema gives it.
+ * <p>A name is a field of the record key; {@code value.x} is a field of the record value, {@code
+ * header.x} a header, and {@code split_part(key, ':', 1)} a part of a string; dots reach nested
+ * fields, and backticks quote odd names. A scalar key matches a one-column spec whatever the column
+ * is called. A type may be left out where a Java class or a schema gives it.
  */
 public record KeySpec(List<Column> columns) {
   /** {@code *}: the record key as one value, typed by its class or schema. */
@@ -37,7 +38,12 @@ public record KeySpec(List<Column> columns) {
 
   /** Whether any column is a field of the record value. */
   public boolean readsValue() {
-    return columns.stream().anyMatch(column -> column.source() == Column.Source.VALUE);
+    return reads(Column.Source.VALUE);
+  }
+
+  /** Whether any column is in this part of a record. */
+  public boolean reads(Column.Source part) {
+    return columns.stream().anyMatch(column -> column.source() == part);
   }
 
   /** Whether the record key alone gives every column, so that equal keys are placed alike. */

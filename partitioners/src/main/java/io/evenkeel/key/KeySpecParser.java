@@ -15,6 +15,7 @@ final class KeySpecParser {
   static final String WHOLE_KEY = "*";
   static final String SERIALIZED_KEY = "@bytes";
 
+  static final String SPLIT_PART = "split_part";
   private static final int MAX_LENGTH = 65_536;
   private static final int MAX_NESTING = 32;
   private static final Set<String> ORDER_WORDS = Set.of("asc", "desc", "nulls");
@@ -70,29 +71,73 @@ final class KeySpecParser {
   }
 
   private Column column() {
-    Source source = Source.KEY;
-    List<String> path = new ArrayList<>();
-    DataType type = null;
-    if (take(SERIALIZED_KEY)) {
-      source = Source.SERIALIZED_KEY;
-      type = DataType.BINARY;
+    int start = at;
+    Column named;
+    if (takeWord(SPLIT_PART) && take("(")) {
+      named = splitPart();
     } else {
-      if (!take(WHOLE_KEY)) {
-        boolean valueWord = peekWord().equals("value");
-        do {
-          path.add(name());
-        } while (take("."));
-        if (valueWord && path.size() > 1) {
-          source = Source.VALUE;
-          path.remove(0);
-        }
-      }
-      if (take(":") || !(peekWord().isEmpty() || ORDER_WORDS.contains(peekWord()))) {
-        type = type(0);
-      }
+      at = start;
+      named = reference();
+    }
+    DataType type = named.type();
+    if (type == null
+        && (take(":") || !(peekWord().isEmpty() || ORDER_WORDS.contains(peekWord())))) {
+      type = type(0);
     }
     boolean descending = !takeWord("asc") && takeWord("desc");
-    return new Column(source, path, type, descending, takeWord("nulls") ? first() : !descending);
+    return new Column(
+        named.source(),
+        named.path(),
+        type,
+        descending,
+        takeWord("nulls") ? first() : !descending,
+        named.part());
+  }
+
+  private Column reference() {
+    if (take(SERIALIZED_KEY)) {
+      return new Column(Source.SERIALIZED_KEY, List.of(), DataType.BINARY, false, true);
+    }
+    Source source = Source.KEY;
+    List<String> path = new ArrayList<>();
+    if (!take(WHOLE_KEY)) {
+      String word = peekWord();
+      do {
+        path.add(word.equals("header") && !path.isEmpty() ? headerName() : name());
+      } while (take("."));
+      if (path.size() > 1 && (word.equals("value") || word.equals("header"))) {
+        source = word.equals("value") ? Source.VALUE : Source.HEADER;
+        path.remove(0);
+      }
+    }
+    return new Column(
+        source,
+        source == Source.HEADER ? List.of(String.join(".", path)) : path,
+        null,
+        false,
+        true);
+  }
+
+  /** Headers have no fields, and often have hyphens. */
+  private String headerName() {
+    StringBuilder name = new StringBuilder(name());
+    while (text.startsWith("-", at)) {
+      at++;
+      name.append('-').append(name());
+    }
+    return name.toString();
+  }
+
+  private Column splitPart() {
+    Column whole = reference();
+    require(",");
+    require("'");
+    String delimiter = quoted("'", "quote");
+    require(",");
+    int number = take("-") ? -number() : number();
+    require(")");
+    return new Column(
+        whole.source(), whole.path(), null, false, true, new Column.Part(delimiter, number));
   }
 
   private boolean first() {
@@ -124,7 +169,7 @@ final class KeySpecParser {
     if (type == null) {
       throw expected(
           "a type (string, int, bigint, double, binary, boolean, tinyint, smallint, float,"
-              + " decimal(p,s), date, time, timestamp, timestamp_ntz, uuid, struct<>, array<>)");
+              + " decimal(p,s), date, time, timestamp, timestamp_ntz, uuid, struct<>, array<>), or backticks around a name with a space (`Shop Name`)");
     }
     takeWord(word);
     return type;
@@ -173,19 +218,24 @@ final class KeySpecParser {
       at = end;
       return name;
     }
-    StringBuilder name = new StringBuilder();
+    return quoted("`", "backtick");
+  }
+
+  /** The text up to the closing mark. A mark that is doubled stands for itself. */
+  private String quoted(String mark, String markName) {
+    StringBuilder quoted = new StringBuilder();
     while (true) {
-      int close = text.indexOf('`', at);
+      int close = text.indexOf(mark, at);
       if (close < 0) {
         at = text.length();
-        throw expected("a closing backtick");
+        throw expected("a closing " + markName);
       }
-      name.append(text, at, close);
+      quoted.append(text, at, close);
       at = close + 1;
-      if (!text.startsWith("`", at)) {
-        return name.toString();
+      if (!text.startsWith(mark, at)) {
+        return quoted.toString();
       }
-      name.append('`');
+      quoted.append(mark);
       at++;
     }
   }

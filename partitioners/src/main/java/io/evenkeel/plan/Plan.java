@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.hash.KeyHash;
 import io.evenkeel.hash.internals.Hashes;
+import io.evenkeel.key.Column;
 import io.evenkeel.key.Decoding;
+import io.evenkeel.key.Formats;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.internals.PlanChecks;
@@ -29,9 +31,15 @@ import org.jspecify.annotations.Nullable;
  * @param partitions how many partitions the plan may use; a topic may have more
  * @param rules the exceptions to the base, in key order
  * @param subKey the columns by which spread keys are dealt; null to deal them in turn
+ * @param formats how keys and values that come as bytes are encoded
  */
 public record Plan(
-    KeySpec keySpec, int partitions, Base base, List<Rule> rules, @Nullable KeySpec subKey) {
+    KeySpec keySpec,
+    int partitions,
+    Base base,
+    List<Rule> rules,
+    @Nullable KeySpec subKey,
+    Formats formats) {
 
   /** The most partitions that a plan may have. */
   public static final int MAX_PARTITIONS = 65_536;
@@ -57,6 +65,12 @@ public record Plan(
     }
     rules = rules.stream().sorted(Comparator.comparing(Rule::key)).toList();
     PlanChecks.check(keySpec, partitions, base, rules);
+  }
+
+  /** A plan that states no format. */
+  public Plan(
+      KeySpec keySpec, int partitions, Base base, List<Rule> rules, @Nullable KeySpec subKey) {
+    this(keySpec, partitions, base, rules, subKey, Formats.NONE);
   }
 
   /** Places as Kafka's own partitioner does on a topic of this size. */
@@ -107,12 +121,22 @@ public record Plan(
   public Plan withRule(Rule rule) {
     Stream<Rule> others = rules.stream().filter(other -> !other.key().equals(rule.key()));
     return new Plan(
-        keySpec, partitions, base, Stream.concat(others, Stream.of(rule)).toList(), subKey);
+        keySpec,
+        partitions,
+        base,
+        Stream.concat(others, Stream.of(rule)).toList(),
+        subKey,
+        formats);
   }
 
   /** This plan with its spread keys dealt by these columns, which keeps order per sub-key. */
   public Plan withSubKey(@Nullable KeySpec subKey) {
-    return new Plan(keySpec, partitions, base, rules, subKey);
+    return new Plan(keySpec, partitions, base, rules, subKey, formats);
+  }
+
+  /** This plan, for keys and values in these formats. */
+  public Plan withFormats(Formats formats) {
+    return new Plan(keySpec, partitions, base, rules, subKey, formats);
   }
 
   /** A router for keys that come as objects, or as bytes that need no deserializer. */
@@ -122,19 +146,30 @@ public record Plan(
 
   /** Compiles the plan. That takes time in proportion to its size, so keep the router. */
   public Router router(Decoding decoding) {
+    Decoding stated = decoding.withFormats(formats);
     return base instanceof Base.Range range
-        ? new RangeRouter(this, range, decoding)
-        : new HashRouter(this, (Base.Hash) base, decoding);
+        ? new RangeRouter(this, range, stated)
+        : new HashRouter(this, (Base.Hash) base, stated);
   }
 
   /** Whether placement depends on the record value, and so has no answer for a tombstone. */
   public boolean readsValue() {
-    return keySpec.readsValue() || (spreads() && subKey != null && subKey.readsValue());
+    return reads(Column.Source.VALUE);
+  }
+
+  /** Whether placement depends on this part of a record. */
+  public boolean reads(Column.Source part) {
+    return keySpec.reads(part) || (spreads() && subKey != null && subKey.reads(part));
   }
 
   /** Whether all records with one record key go to one partition, as state and compaction need. */
   public boolean keepsKeysWhole() {
     return keySpec.readsKeyOnly() && (!spreads() || (subKey != null && subKey.readsKeyOnly()));
+  }
+
+  /** Whether it spreads a key with no sub-key, so that the key's records have no order. */
+  public boolean dealsInTurn() {
+    return subKey == null && spreads();
   }
 
   /** Whether the partitions, read in turn, hold the keys in the spec's order. */
@@ -154,7 +189,7 @@ public record Plan(
 
   /**
    * Whether both plans surely send each key to the same partitions, of equally many. Unlike {@link
-   * #equals}, it ignores why a rule is there.
+   * #equals}, it ignores why a rule is there, and how keys are encoded.
    */
   public boolean placesAlike(Plan other) {
     return partitions == other.partitions
@@ -196,12 +231,13 @@ public record Plan(
   /** A short description that holds no key values. */
   @Override
   public String toString() {
-    return "%s of (%s) over %d partitions%s"
+    return "%s of (%s) over %d partitions%s%s"
         .formatted(
             base,
             keySpec,
             partitions,
-            rules.isEmpty() ? "" : ", " + rules.size() + (rules.size() == 1 ? " rule" : " rules"));
+            rules.isEmpty() ? "" : ", " + rules.size() + (rules.size() == 1 ? " rule" : " rules"),
+            formats.equals(Formats.NONE) ? "" : ", " + formats);
   }
 
   private boolean spreads() {

@@ -46,7 +46,7 @@ public abstract sealed class Router permits HashRouter, RangeRouter {
     this.oneColumn = plan.keySpec().columns().size() == 1;
     this.takesLongs = scalars.takesLongs();
     this.takesUtf8 = scalars.takesUtf8();
-    this.noKey = keys.read("", null, null, null, null);
+    this.noKey = Key.of(plan.keySpec(), new Object[plan.keySpec().columns().size()]);
     this.subKeys = plan.subKey() == null ? null : KeyReader.of(plan.subKey(), decoding);
     this.ruleKeys = plan.rules().stream().map(Rule::key).toList();
     this.ruleTargets = new int[ruleKeys.size()];
@@ -106,6 +106,11 @@ public abstract sealed class Router permits HashRouter, RangeRouter {
     return target < partitions
         ? target
         : deal(target, subKeys == null ? null : subKeys.read(record));
+  }
+
+  /** The plan's columns in a record, read as {@link #partition(RecordView)} reads them. */
+  public final Key keyOf(RecordView record) {
+    return keys.read(record);
   }
 
   /** The partition of a record with this key, which must be of the plan's spec. */

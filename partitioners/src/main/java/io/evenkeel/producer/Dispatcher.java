@@ -1,8 +1,6 @@
 package io.evenkeel.producer;
 
 import io.evenkeel.internals.Resources;
-import io.evenkeel.key.Decoding;
-import io.evenkeel.key.KeyReader;
 import io.evenkeel.key.internals.Deserializers;
 import io.evenkeel.plan.Plan;
 import java.util.List;
@@ -40,7 +38,7 @@ final class Dispatcher implements AutoCloseable {
   private final PartitionerConfig config;
   private final Predicate<String> governed;
   private final Set<String> named;
-  private final Decoding decoding;
+  private final Deserializers deserializers;
   private final PartitionerMetrics metrics;
   private final PlanSource plans;
   private volatile Routes routes = new Routes(Cluster.empty(), -1, Map.of());
@@ -51,11 +49,7 @@ final class Dispatcher implements AutoCloseable {
     this.governed = config.governed();
     this.named = config.topics().orElse(Set.of());
     try {
-      this.decoding =
-          resources
-              .add(new Deserializers(config.originals()))
-              .decoding()
-              .withKeySerializer(config.keySerializer());
+      this.deserializers = resources.add(new Deserializers(config.originals()));
       this.metrics = resources.add(new PartitionerMetrics(config));
       this.plans = resources.add(source.apply(planChanges::incrementAndGet));
       named.forEach(name -> topics.put(name, new Topic(name)));
@@ -63,6 +57,10 @@ final class Dispatcher implements AutoCloseable {
       close();
       throw e;
     }
+  }
+
+  PartitionerConfig config() {
+    return config;
   }
 
   TopicRoute route(String topic, Cluster cluster) {
@@ -151,12 +149,13 @@ final class Dispatcher implements AutoCloseable {
       Plan plan = next.plan();
       compiled =
           compiled != null && compiled.router().plan().equals(plan)
-              ? new TopicRoute.Governed(
-                  next.version(), compiled.router(), compiled.keys(), compiled.counters())
+              ? new TopicRoute.Governed(next.version(), compiled.router(), compiled.counters())
               : new TopicRoute.Governed(
                   next.version(),
-                  plan.router(decoding),
-                  KeyReader.of(plan.keySpec(), decoding),
+                  plan.router(
+                      deserializers
+                          .decoding(plan.formats())
+                          .withKeySerializer(config.keySerializer())),
                   counters.restart(plan.partitions(), System.currentTimeMillis()));
       return compiled;
     }

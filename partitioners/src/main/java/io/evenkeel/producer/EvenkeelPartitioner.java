@@ -5,6 +5,7 @@ import io.evenkeel.key.RecordView;
 import java.util.Map;
 import org.apache.kafka.clients.producer.Partitioner;
 import org.apache.kafka.common.Cluster;
+import org.apache.kafka.common.errors.ApiException;
 import org.jspecify.annotations.Nullable;
 
 /** Kafka's plug-in interface over a {@link Dispatcher}. */
@@ -18,8 +19,25 @@ abstract class EvenkeelPartitioner implements Partitioner {
   @Override
   public void configure(Map<String, ?> configs) {
     close();
-    PartitionerConfig config = new PartitionerConfig(configs, getClass());
-    dispatcher = new Dispatcher(config, onChange -> plans(config, onChange));
+    dispatcher = open(configs, false, () -> {});
+  }
+
+  /**
+   * Opens the plans that these settings name.
+   *
+   * @param planned whether a {@link PlannedProducer} asks, which sees headers and keeps order
+   */
+  final Dispatcher open(Map<String, ?> configs, boolean planned, Runnable afterChange) {
+    PartitionerConfig config = new PartitionerConfig(configs, getClass(), planned);
+    return new Dispatcher(
+        config,
+        onChange ->
+            plans(
+                config,
+                () -> {
+                  onChange.run();
+                  afterChange.run();
+                }));
   }
 
   @Override
@@ -32,10 +50,14 @@ abstract class EvenkeelPartitioner implements Partitioner {
       Cluster cluster) {
     int previous = newBatch.take();
     TopicRoute route = dispatcher().route(topic, cluster);
-    return previous == NewBatchHint.NONE
-        ? route.partition(key, keyBytes, value, valueBytes)
-        : route.partitionAgain(
-            previous, new RecordView(topic, key, keyBytes, value, valueBytes, null));
+    try {
+      return previous == NewBatchHint.NONE
+          ? route.partition(key, keyBytes, value, valueBytes)
+          : route.partitionAgain(
+              previous, new RecordView(topic, key, keyBytes, value, valueBytes, null));
+    } catch (ApiException e) {
+      throw TopicRoute.thrownFromSend(e);
+    }
   }
 
   /** Called by clients before 4.0, whose {@code Partitioner} has this method. */

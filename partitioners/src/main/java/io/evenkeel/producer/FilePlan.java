@@ -29,6 +29,12 @@ final class FilePlan implements PlanSource {
     } catch (IllegalArgumentException e) {
       throw unusable(file, String.valueOf(e.getMessage()));
     }
+    config
+        .refusal(plan)
+        .ifPresent(
+            reason -> {
+              throw unusable(file, reason);
+            });
   }
 
   @Override
@@ -40,7 +46,7 @@ final class FilePlan implements PlanSource {
     return partitions -> {
       plan.requireFits(topic, checks.partitionsFor(plan, partitions, true));
       checks.requireSafe(plan);
-      return new Versioned(plan, 0);
+      return new Versioned(plan, null);
     };
   }
 

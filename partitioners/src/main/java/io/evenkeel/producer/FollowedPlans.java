@@ -19,7 +19,8 @@ import org.slf4j.LoggerFactory;
  * Each governed topic's active plan in the plan topic.
  *
  * <p>The publisher has checked a version against its topic, so it is trusted, unless it has more
- * partitions than the cluster is known to have, as it may in a mirror whose topic has not grown.
+ * partitions than the cluster is known to have, as it may in a mirror whose topic has not grown, or
+ * this producer could not follow it as it is meant. The version in use then stays.
  */
 final class FollowedPlans implements PlanSource {
   private static final Logger LOG = LoggerFactory.getLogger(FollowedPlans.class);
@@ -28,7 +29,7 @@ final class FollowedPlans implements PlanSource {
   private final Map<String, String> names;
   private final Runnable onChange;
   private final PlanFollower follower;
-  private final AtomicLong tooLargeCount = new AtomicLong();
+  private final AtomicLong refusedCount = new AtomicLong();
 
   FollowedPlans(PartitionerConfig config, Runnable onChange) {
     this.config = config;
@@ -56,7 +57,7 @@ final class FollowedPlans implements PlanSource {
     metrics.flag(PartitionerMetric.PLAN_TOPIC_REACHABLE, follower::isReachable);
     metrics.number(
         PartitionerMetric.REJECTED_PLANS,
-        now -> (double) (follower.rejected() + tooLargeCount.get()));
+        now -> (double) (follower.rejected() + refusedCount.get()));
     return plans;
   }
 
@@ -105,12 +106,19 @@ final class FollowedPlans implements PlanSource {
       PlanVersion kept = inUse;
       int known = checks.partitionsFor(version.plan(), partitions, kept == null);
       try {
+        config
+            .refusal(version)
+            .ifPresent(
+                reason -> {
+                  throw new PlanException(
+                      "Cannot follow the plan of topic %s. %s".formatted(topic, reason));
+                });
         version.plan().requireFits(topic, known);
 
       } catch (PlanException e) {
 
         if (!checks.isCounting() && !version.equals(rejected.getAndSet(version))) {
-          tooLargeCount.incrementAndGet();
+          refusedCount.incrementAndGet();
           LOG.warn("Rejected {}: {}", version, e.getMessage());
         }
         if (kept == null) {
@@ -121,13 +129,14 @@ final class FollowedPlans implements PlanSource {
       }
       inUse = version;
       checks.watchCompaction(version.plan());
-      return new Versioned(version.plan(), version.version());
+      return new Versioned(version.plan(), version);
     }
 
     /** The version by which the next record would be placed. */
     Optional<PlanVersion> inForce() {
       return follower
           .inForce(name)
+          .filter(version -> config.refusal(version).isEmpty())
           .filter(
               version ->
                   lastHeard == 0

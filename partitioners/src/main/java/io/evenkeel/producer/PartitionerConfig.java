@@ -9,10 +9,13 @@ import io.evenkeel.hash.KeyHash;
 import io.evenkeel.hash.internals.Hashes;
 import io.evenkeel.internals.compat.ConnectNames;
 import io.evenkeel.internals.compat.StreamsNames;
+import io.evenkeel.key.Column;
+import io.evenkeel.key.Formats;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.key.internals.Deserializers;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.topic.PlanTopic;
+import io.evenkeel.topic.PlanVersion;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
@@ -61,7 +64,7 @@ final class PartitionerConfig {
               "sql",
               MEDIUM,
               "Which of Spark's hashes to match: `sql`, `rdd`, `pyspark` (Python 3.11 on) or"
-                  + " `pyspark-3.10`.")
+                  + " `pyspark-3.10`. Or `iceberg`.")
           .define(
               KEY,
               ConfigDef.Type.STRING,
@@ -97,18 +100,44 @@ final class PartitionerConfig {
               LOW,
               "How long the first send waits for a topic's first plan. After that, sends fail at once until there is one. This is apart from `max.block.ms`.")
           .define(
+              Deserializers.KEY_FORMAT_CONFIG,
+              ConfigDef.Type.STRING,
+              null,
+              MEDIUM,
+              "The [format](keys.md#formats) of keys that the producer is handed as bytes, unless the plan states it.")
+          .define(
+              Deserializers.VALUE_FORMAT_CONFIG,
+              ConfigDef.Type.STRING,
+              null,
+              MEDIUM,
+              "The same for values, where the key spec has `value.` columns.")
+          .define(
+              Deserializers.DESCRIPTOR_CONFIG,
+              ConfigDef.Type.STRING,
+              null,
+              LOW,
+              "Protobuf schemas from `protoc --include_imports --descriptor_set_out`, to use in place of `schema.registry.url`.")
+          .define(
+              Deserializers.KEY_MESSAGE_CONFIG,
+              ConfigDef.Type.STRING,
+              null,
+              LOW,
+              "The full name of the keys' message in that file; by default the one that a frame names in the last `.proto`.")
+          .define(
+              Deserializers.VALUE_MESSAGE_CONFIG,
+              ConfigDef.Type.STRING,
+              null,
+              LOW,
+              "The same for values.")
+          .define(
               Deserializers.KEY_CONFIG,
               ConfigDef.Type.CLASS,
               null,
               LOW,
-              "A Kafka `Deserializer` for keys that the producer is handed as bytes. It is"
+              "A Kafka `Deserializer` for keys in any other format. It is"
                   + " configured with the producer's settings.")
           .define(
-              Deserializers.VALUE_CONFIG,
-              ConfigDef.Type.CLASS,
-              null,
-              LOW,
-              "The same for values, where the key spec has `value.` columns.");
+              Deserializers.VALUE_CONFIG, ConfigDef.Type.CLASS, null, LOW, "The same for values.");
 
   /** The settings that mean nothing to the other partitioner. */
   static final Map<String, String> ONLY_FOR =
@@ -130,9 +159,11 @@ final class PartitionerConfig {
 
   private final Map<String, Object> originals;
   private final AbstractConfig values;
+  private final boolean planned;
 
   /** Checks the settings that a producer has handed to this partitioner. */
-  PartitionerConfig(Map<String, ?> configs, Class<?> partitioner) {
+  PartitionerConfig(Map<String, ?> configs, Class<?> partitioner, boolean planned) {
+    this.planned = planned;
     this.values = new AbstractConfig(DEFINITION, configs, false);
     this.originals = values.originals();
     // Asking the producer's map for a setting stops it from being logged as unused.
@@ -143,6 +174,43 @@ final class PartitionerConfig {
   /** All of the producer's settings, as the user wrote them. */
   Map<String, Object> originals() {
     return originals;
+  }
+
+  /** Why this producer cannot follow a version, if it cannot. */
+  Optional<String> refusal(PlanVersion version) {
+    return version.keepsOrder() && !planned
+        ? Optional.of(
+            "It was published with --keep-order, which a partitioner alone cannot do. Construct a PlannedProducer in place of the KafkaProducer, or apply the plan again with --allow-moves.")
+        : refusal(version.plan());
+  }
+
+  Optional<String> refusal(Plan plan) {
+    Formats own = Deserializers.formatsIn(originals);
+    if (!own.or(plan.formats()).equals(plan.formats().or(own))) {
+      return Optional.of(
+          "The plan states %s, but the settings state %s. Correct one, or remove the setting."
+              .formatted(plan.formats(), own));
+    }
+    return planned || !plan.reads(Column.Source.HEADER)
+        ? Optional.empty()
+        : Optional.of(
+            "It reads a header, and Kafka shows a partitioner none. Construct a PlannedProducer in place of the KafkaProducer. For a field of the key that is named header, write `header` in backticks.");
+  }
+
+  Duration metadataMaxIdle() {
+    return Duration.ofMillis(number(ProducerConfig.METADATA_MAX_IDLE_CONFIG));
+  }
+
+  Duration maxBlock() {
+    return Duration.ofMillis(number(ProducerConfig.MAX_BLOCK_MS_CONFIG));
+  }
+
+  Duration deliveryTimeout() {
+    return Duration.ofMillis(number(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG));
+  }
+
+  long bufferMemory() {
+    return number(ProducerConfig.BUFFER_MEMORY_CONFIG);
   }
 
   KeyHash hash() {
@@ -202,8 +270,7 @@ final class PartitionerConfig {
   }
 
   Duration metadataMaxAge() {
-    return Duration.ofMillis(
-        (Long) requireNonNull(producerSetting(ProducerConfig.METADATA_MAX_AGE_CONFIG)));
+    return Duration.ofMillis(number(ProducerConfig.METADATA_MAX_AGE_CONFIG));
   }
 
   Duration planWait() {
@@ -254,6 +321,10 @@ final class PartitionerConfig {
     return Boolean.TRUE.equals(producerSetting(ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG));
   }
 
+  private long number(String setting) {
+    return ((Number) requireNonNull(producerSetting(setting))).longValue();
+  }
+
   private @Nullable Object producerSetting(String name) {
     ConfigDef.ConfigKey key = requireNonNull(PRODUCER.configKeys().get(name));
     Object value = originals.get(name);
@@ -280,6 +351,7 @@ final class PartitionerConfig {
   private static void requireKnown(String name) {
     if (name.startsWith("evenkeel.")
         && !name.startsWith(STREAMS_PREFIX)
+        && !name.equals(PlanTopic.UNORDERED_GROUPS_CONFIG)
         && !DEFINITION.names().contains(name)) {
       String nearest =
           DEFINITION.names().stream()

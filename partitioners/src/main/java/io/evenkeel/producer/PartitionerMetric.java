@@ -16,7 +16,7 @@ enum PartitionerMetric {
   REJECTED_PLANS(
       "rejected-plans-total",
       "The plans that this producer has rejected, over all its topics: corrupt, too large, in a"
-          + " newer format, or with more partitions than their topic."),
+          + " newer format, with more partitions than their topic, or only for a `PlannedProducer`."),
   PLAN_UNSAFE(
       "plan-unsafe",
       "1 if compaction has been turned on under a placement that splits keys. It is looked for every `metadata.max.age.ms`, and needs the ACL DescribeConfigs."),

@@ -1,5 +1,6 @@
 package io.evenkeel.producer;
 
+import io.evenkeel.internals.MetricRegistries;
 import io.evenkeel.internals.Resources;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -9,27 +10,14 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongToDoubleFunction;
 import java.util.function.Supplier;
-import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.MetricName;
-import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.metrics.Gauge;
-import org.apache.kafka.common.metrics.JmxReporter;
-import org.apache.kafka.common.metrics.KafkaMetricsContext;
 import org.apache.kafka.common.metrics.Measurable;
 import org.apache.kafka.common.metrics.MetricValueProvider;
 import org.apache.kafka.common.metrics.Metrics;
-import org.apache.kafka.common.metrics.MetricsContext;
-import org.apache.kafka.common.metrics.MetricsReporter;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One partitioner's metrics, reported to JMX, to the producer's {@code metric.reporters}, and to
- * Micrometer if that is on the class path.
- *
- * <p>They have a registry of their own. Joining the producer's takes {@code Monitorable}, and a
- * class that implements that cannot be loaded by clients 3.9 and 4.0.
- */
+/** One partitioner's metrics. */
 final class PartitionerMetrics implements AutoCloseable {
   private static final String NAMESPACE = "kafka.producer";
   private static final String TOPIC_GROUP = "evenkeel-topic-metrics";
@@ -39,32 +27,8 @@ final class PartitionerMetrics implements AutoCloseable {
   private final Metrics registry;
 
   PartitionerMetrics(PartitionerConfig config) {
-    String setting = ProducerConfig.METRIC_REPORTER_CLASSES_CONFIG;
-    AbstractConfig producer =
-        new AbstractConfig(
-            new ConfigDef().define(setting, ConfigDef.Type.LIST, "", ConfigDef.Importance.LOW, ""),
-            config.originals(),
-            false);
-    List<MetricsReporter> reporters =
-        new ArrayList<>(producer.getConfiguredInstances(setting, MetricsReporter.class));
-    if (reporters.stream().noneMatch(JmxReporter.class::isInstance)) {
-      JmxReporter jmx = new JmxReporter();
-      jmx.configure(config.originals());
-      reporters.add(jmx);
-    }
-    if (hasMicrometer()) {
-      reporters.add(new MicrometerReporter());
-    }
-    MetricsContext context =
-        new KafkaMetricsContext(NAMESPACE, producer.originalsWithPrefix("metrics.context."));
     this.clientId = config.clientId();
-    this.registry = new Metrics();
-    for (MetricsReporter reporter : reporters) {
-      reporter.contextChange(context);
-    }
-    // The registry counts its own metrics under a name that the producer's registry has taken.
-    List.copyOf(registry.metrics().keySet()).forEach(registry::removeMetric);
-    reporters.forEach(registry::addReporter);
+    this.registry = MetricRegistries.open(NAMESPACE, config.originals());
   }
 
   Group topic(String topic) {
@@ -74,18 +38,6 @@ final class PartitionerMetrics implements AutoCloseable {
   @Override
   public void close() {
     registry.close();
-  }
-
-  private static boolean hasMicrometer() {
-    try {
-      Class.forName(
-          "io.micrometer.core.instrument.Metrics",
-          false,
-          PartitionerMetrics.class.getClassLoader());
-      return true;
-    } catch (ClassNotFoundException absent) {
-      return false;
-    }
   }
 
   /** The metrics of one topic and of its partitions. */

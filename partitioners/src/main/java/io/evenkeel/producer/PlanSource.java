@@ -1,11 +1,13 @@
 package io.evenkeel.producer;
 
 import io.evenkeel.plan.Plan;
+import io.evenkeel.topic.PlanVersion;
+import org.jspecify.annotations.Nullable;
 
 /** Where a partitioner gets its plans. Threads share an instance. */
 interface PlanSource extends AutoCloseable {
-  /** A plan, and its version in the plan topic; 0 if it comes from elsewhere. */
-  record Versioned(Plan plan, int version) {}
+  /** A plan, and its version if it comes from the plan topic. */
+  record Versioned(Plan plan, @Nullable PlanVersion version) {}
 
   /** The plans of one governed topic. */
   interface OfTopic {

@@ -3,6 +3,7 @@ package io.evenkeel.producer;
 import io.evenkeel.hash.KeyHash;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Plan;
+import org.apache.kafka.common.config.ConfigException;
 
 /**
  * Places each record on the partition that Spark would, null keys too. It needs no plan.
@@ -25,12 +26,18 @@ public final class SparkHashPartitioner extends EvenkeelPartitioner {
   PlanSource plans(PartitionerConfig config, Runnable onChange) {
     KeyHash hash = config.hash();
     KeySpec key = config.key(hash);
+    config
+        .refusal(Plan.hash(hash, key, 1))
+        .ifPresent(
+            reason -> {
+              throw new ConfigException(PartitionerConfig.KEY, key.toString(), reason);
+            });
     return (topic, metrics) -> {
       TopicChecks checks = new TopicChecks(config, topic, metrics, onChange);
       return partitions -> {
         Plan plan = Plan.hash(hash, key, partitions);
         checks.requireSafe(plan);
-        return new PlanSource.Versioned(plan, 0);
+        return new PlanSource.Versioned(plan, null);
       };
     };
   }

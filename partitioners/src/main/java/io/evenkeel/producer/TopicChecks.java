@@ -2,6 +2,7 @@ package io.evenkeel.producer;
 
 import io.evenkeel.internals.ClientSettings;
 import io.evenkeel.internals.Failures;
+import io.evenkeel.internals.Threads;
 import io.evenkeel.internals.TopicInspector;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.topic.internals.Compaction;
@@ -137,9 +138,7 @@ final class TopicChecks {
     synchronized Optional<Answer<T>> latest(Duration maxAge) {
       if (!underWay && (last == null || System.nanoTime() - last.nanos() >= maxAge.toNanos())) {
         underWay = true;
-        Thread thread = new Thread(() -> fetch(maxAge), "evenkeel-topic-check | " + topic);
-        thread.setDaemon(true);
-        thread.start();
+        Threads.start("evenkeel-topic-check | " + topic, () -> fetch(maxAge));
       }
       return Optional.ofNullable(last);
     }

@@ -1,12 +1,14 @@
 package io.evenkeel.producer;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.evenkeel.hash.internals.Hashes;
-import io.evenkeel.key.KeyReader;
+import io.evenkeel.key.KeyException;
 import io.evenkeel.key.RecordView;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.Router;
+import io.evenkeel.topic.PlanVersion;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -16,7 +18,9 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Cluster;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.PartitionInfo;
+import org.apache.kafka.common.errors.ApiException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class TopicRoute {
   /** A governed topic's plan, compiled, with a counter for each of its partitions. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared, and read for each record.
-  record Governed(int version, Router router, KeyReader keys, LongAdder[] counters) {}
+  record Governed(@Nullable PlanVersion version, Router router, LongAdder[] counters) {}
 
   private final String topic;
 
@@ -69,9 +73,42 @@ final class TopicRoute {
         governed != null && dealsTo(governed.router().plan(), leaderless) ? leaderless : null;
   }
 
-  /** The version of the plan that places these records; 0 if none is from the plan topic. */
-  int planVersion() {
-    return governed == null ? 0 : governed.version();
+  /** The version that places these records; null if the plan is not from the plan topic. */
+  @Nullable PlanVersion version() {
+    return governed == null ? null : governed.version();
+  }
+
+  /**
+   * A producer tells only the callback of an {@link ApiException}, such as a registry's timeout,
+   * and the record may be lost unseen.
+   */
+  static KafkaException thrownFromSend(ApiException failure) {
+    return new KafkaException("The record cannot be placed. " + failure.getMessage(), failure);
+  }
+
+  int partitionOrThrow(RecordView record) {
+    try {
+      return partition(record);
+    } catch (ApiException e) {
+      throw thrownFromSend(e);
+    }
+  }
+
+  /** Whether the record may go to any partition, and so has no order to keep. */
+  boolean isKeyless(RecordView record) {
+    return governed == null || governed.router().isKeyless(record.keyBytes());
+  }
+
+  /** Whether every record like this one goes to this partition. It counts nothing. */
+  boolean placesOnlyOn(int partition, RecordView record) {
+    Router router = requireNonNull(governed).router();
+    try {
+      return router.plan().subKey() != null
+          ? !isKeyless(record) && router.partition(record) == partition
+          : router.partitionsOf(router.keyOf(record)).equals(List.of(partition));
+    } catch (KeyException | ApiException unreadable) {
+      return false;
+    }
   }
 
   /** As {@link #partition(RecordView)}, with no view made for a scalar key. */
@@ -110,7 +147,7 @@ final class TopicRoute {
       // Nothing takes turns under a sub-key, so the router may be asked again.
       mayStay = governed.router().partition(record) == previous;
     } else {
-      mayStay = governed.router().partitionsOf(governed.keys().read(record)).contains(previous);
+      mayStay = governed.router().partitionsOf(governed.router().keyOf(record)).contains(previous);
     }
     return mayStay ? previous : partition(record);
   }
@@ -131,7 +168,7 @@ final class TopicRoute {
     if (avoided == null || !avoided.contains(partition)) {
       return partition;
     }
-    List<Integer> led = new ArrayList<>(by.router().partitionsOf(by.keys().read(record)));
+    List<Integer> led = new ArrayList<>(by.router().partitionsOf(by.router().keyOf(record)));
     led.removeAll(avoided);
     return led.isEmpty() ? partition : led.get(ThreadLocalRandom.current().nextInt(led.size()));
   }

@@ -8,6 +8,7 @@ import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.key.internals.Rekey;
 import io.evenkeel.key.internals.SortableBytes;
+import io.evenkeel.key.internals.StoredSpecs;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.sample.internals.sketch.GrowthTrial;
 import io.evenkeel.sample.internals.sketch.RecentKeys;
@@ -42,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  * same calls in the same order give the same summary. {@link HeavyKey} gives the error of a count.
  */
 public final class KeySummary {
-  private static final int FORMAT = 1;
+  private static final int FORMAT = 2;
   private static final int STEPS_PER_PARTITION = 128;
   private static final int MIN_RESOLUTION = 8_192;
   private static final int MAX_RESOLUTION = 131_072;
@@ -230,7 +231,7 @@ public final class KeySummary {
    */
   public byte[] toBytes() {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    bytes.write(FORMAT);
+    bytes.write(StoredSpecs.formatFor(declared));
     Deflater fast = new Deflater(Deflater.BEST_SPEED);
     try (DataOutputStream out =
         new DataOutputStream(new BufferedOutputStream(new DeflaterOutputStream(bytes, fast)))) {
@@ -261,16 +262,18 @@ public final class KeySummary {
 
   /** Reads the sub-keys too, if they are of this spec. */
   static KeySummary fromBytes(byte[] bytes, @Nullable KeySpec subKey) {
-    if (bytes.length == 0 || bytes[0] != FORMAT) {
+    if (bytes.length == 0 || bytes[0] < 1 || bytes[0] > FORMAT) {
       throw new IllegalArgumentException(
-          "This is no key summary of format " + FORMAT + "; a newer release may have written it.");
+          "This is no key summary of a format up to "
+              + FORMAT
+              + "; a newer release may have written it.");
     }
     ByteArrayInputStream body = new ByteArrayInputStream(bytes, 1, bytes.length - 1);
     try (InflaterInputStream inflated = new InflaterInputStream(body)) {
       // Inflating it whole checks the checksum before any size in it is believed.
       DataInputStream in = new DataInputStream(new ByteArrayInputStream(inflated.readAllBytes()));
-      KeySpec declared = KeySpec.parse(in.readUTF());
-      KeySpec resolved = KeySpec.parse(in.readUTF());
+      KeySpec declared = StoredSpecs.parse(in.readUTF(), bytes[0]);
+      KeySpec resolved = StoredSpecs.parse(in.readUTF(), bytes[0]);
       String hash = in.readUTF();
       int slots = in.readInt();
       int partitions = in.readInt() / STEPS_PER_PARTITION;

@@ -4,6 +4,7 @@ import io.evenkeel.hash.KeyHash;
 import io.evenkeel.hash.internals.Hashes;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
+import io.evenkeel.key.Formats;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.key.internals.Rekey;
@@ -44,6 +45,7 @@ public final class Strategy {
     boolean range;
     int partitions;
     Weight weight = Weight.RECORDS;
+    Formats formats = Formats.NONE;
     List<KeyRequest<Object>> requests = List.of();
     @Nullable HotKeys hotKeys;
     @Nullable KeySpec key;
@@ -89,6 +91,14 @@ public final class Strategy {
 
   public Strategy withKey(String spec) {
     return withKey(KeySpec.parse(spec));
+  }
+
+  /**
+   * How keys and values that come as bytes are encoded. Plans state it, so that all who follow them
+   * read alike.
+   */
+  public Strategy withFormats(Formats formats) {
+    return with(c -> c.formats = formats);
   }
 
   /** The hash; by default {@code kafka} for one scalar column and {@code sql} for more. */
@@ -201,6 +211,14 @@ public final class Strategy {
     return Optional.of(others.isEmpty() ? KeySpec.SERIALIZED_KEY : new KeySpec(others));
   }
 
+  /** The formats that its plans state: those given, or else the previous plan's. */
+  public Formats formats() {
+    return choices
+        .formats
+        .usedBy(keySpec(), subKey().orElse(null))
+        .or(choices.previous == null ? Formats.NONE : choices.previous.formats());
+  }
+
   /** An empty summary, sized for this strategy. */
   public KeySummary newSummary() {
     KeySpec spec = keySpec();
@@ -252,7 +270,7 @@ public final class Strategy {
         hash == null
             ? RangePlanner.plan(input)
             : HashPlanner.plan(input, hash, slotCount(), summary.spec());
-    return input.previousOr(plan).withSubKey(subKey().orElse(null));
+    return input.previousOr(plan).withSubKey(subKey().orElse(null)).withFormats(formats());
   }
 
   @Override

@@ -1,9 +1,11 @@
 package io.evenkeel.streams;
 
+import io.evenkeel.consumer.OrderedConsumer;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.streams.internals.OperatorSpec;
+import io.evenkeel.streams.internals.OrderedClients;
 import io.evenkeel.streams.internals.aggregate.Aggregation;
 import io.evenkeel.streams.internals.aggregate.Distinct;
 import io.evenkeel.streams.internals.aggregate.Fold;
@@ -18,8 +20,10 @@ import io.evenkeel.streams.internals.shuffle.Shuffles;
 import io.evenkeel.streams.internals.time.Alignment;
 import io.evenkeel.streams.internals.time.Idleness;
 import java.time.Duration;
+import java.util.Map;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Aggregator;
 import org.apache.kafka.streams.kstream.Consumed;
@@ -159,6 +163,23 @@ public final class Evenkeel {
   /** The serde for the keys that {@link #keyBy} makes. Equal columns give equal bytes. */
   public static Serde<Key> keySerde(KeySpec spec) {
     return ColumnKeys.serde(spec);
+  }
+
+  /**
+   * The clients for an application that reads a topic whose keys move in order. Its main consumer
+   * is an {@link OrderedConsumer}.
+   *
+   * <pre>{@code
+   * new KafkaStreams(topology, props, Evenkeel.orderedClients(props));
+   * }</pre>
+   *
+   * <p>State does not follow a key that moves, so repartition before any step that keeps it.
+   *
+   * @throws org.apache.kafka.common.config.ConfigException under {@code group.protocol=streams},
+   *     where Streams would ignore them
+   */
+  public static KafkaClientSupplier orderedClients(Map<?, ?> config) {
+    return new OrderedClients(config);
   }
 
   /** Counts the records of each key. */

@@ -28,6 +28,12 @@ public final class PlanTopic implements AutoCloseable {
   /** The setting that names the plan topic. */
   public static final String TOPIC_CONFIG = "evenkeel.plan.topic";
 
+  /**
+   * The setting that lists, with commas between, the groups that need no order under {@link
+   * Moves#KEEP_ORDER}.
+   */
+  public static final String UNORDERED_GROUPS_CONFIG = "evenkeel.unordered.groups";
+
   /** The plan topic unless another is named. */
   public static final String DEFAULT_TOPIC = "evenkeel-plans";
 

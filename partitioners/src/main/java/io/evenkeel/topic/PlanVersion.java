@@ -1,10 +1,10 @@
 package io.evenkeel.topic;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.evenkeel.plan.Plan;
+import io.evenkeel.plan.internals.PlanJson;
 import io.evenkeel.topic.internals.RecordKey;
 import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -21,13 +21,16 @@ public final class PlanVersion {
   private final Instant publishedAt;
   private final @Nullable Plan plan;
   private final @Nullable String problem;
+  private final List<Long> endOffsets;
 
   private PlanVersion(
       String name,
       int version,
       Instant publishedAt,
       @Nullable Plan plan,
+      List<Long> endOffsets,
       @Nullable String problem) {
+    this.endOffsets = endOffsets;
     this.name = name;
     this.version = version;
     this.publishedAt = publishedAt;
@@ -38,10 +41,11 @@ public final class PlanVersion {
   /** The version that a record of the plan topic holds. A value that is no plan is its problem. */
   public static PlanVersion parse(String name, int version, Instant publishedAt, byte[] value) {
     try {
-      return new PlanVersion(
-          name, version, publishedAt, Plan.fromJson(new String(value, UTF_8)), null);
+      PlanJson.Stored stored = PlanJson.readStored(value);
+      return new PlanVersion(name, version, publishedAt, stored.plan(), stored.keepOrder(), null);
     } catch (IllegalArgumentException e) {
-      return new PlanVersion(name, version, publishedAt, null, String.valueOf(e.getMessage()));
+      return new PlanVersion(
+          name, version, publishedAt, null, List.of(), String.valueOf(e.getMessage()));
     }
   }
 
@@ -75,6 +79,19 @@ public final class PlanVersion {
     return plan;
   }
 
+  /** Whether producers must go over to it in order, as after {@link Moves#KEEP_ORDER}. */
+  public boolean keepsOrder() {
+    return !endOffsets.isEmpty();
+  }
+
+  /**
+   * Where each partition of the topic ended when a version that {@link #keepsOrder} was published;
+   * otherwise empty.
+   */
+  public List<Long> endOffsets() {
+    return endOffsets;
+  }
+
   /** Why the record cannot be read, if it is corrupt, too large or in a newer format. */
   public Optional<String> problem() {
     return Optional.ofNullable(problem);
@@ -87,6 +104,7 @@ public final class PlanVersion {
         && version == that.version
         && publishedAt.equals(that.publishedAt)
         && Objects.equals(plan, that.plan)
+        && endOffsets.equals(that.endOffsets)
         && Objects.equals(problem, that.problem);
   }
 

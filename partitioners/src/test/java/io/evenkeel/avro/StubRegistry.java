@@ -89,11 +89,16 @@ final class StubRegistry implements AutoCloseable {
     return scheme + "://127.0.0.1:" + server.getAddress().getPort();
   }
 
-  /** Settings that reach this server and retry without waiting, then these names and values. */
+  /**
+   * Settings that reach this server, retry without waiting and ask for no association, then these
+   * names and values.
+   */
   Map<String, Object> settings(Object... more) {
     Map<String, Object> settings = new HashMap<>();
     settings.put("schema.registry.url", url());
     settings.put("retries.wait.ms", 1);
+    settings.put("key.subject.name.strategy", "TopicNameStrategy");
+    settings.put("value.subject.name.strategy", "TopicNameStrategy");
     for (int i = 0; i < more.length; i += 2) {
       settings.put((String) more[i], more[i + 1]);
     }

@@ -117,6 +117,9 @@ class KeyHashTest {
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     int calls = 10_000;
     for (Object key : List.of("user-42", 1234, 1L << 40, 0.1, new UUID(1, 2))) {
+      if (hash == KeyHash.ICEBERG && key instanceof Double) {
+        continue;
+      }
       Serializer<Object> serializer = serializer(key);
       byte[] bytes = serializer.serialize("t", key);
       Router router =

@@ -39,15 +39,17 @@ class KeysPageTest {
   void hashes() throws IOException {
     List<List<String>> table = table("### Sample values");
     List<List<String>> ofClients = table("### `crc32`, `fnv1a`");
+    List<List<String>> ofIceberg = table("### `iceberg`");
 
     assertThat(table).hasSizeGreaterThan(25);
     assertThat(
-            Stream.of(table, ofClients)
+            Stream.of(table, ofClients, ofIceberg)
                 .flatMap(each -> each.get(0).stream().skip(2))
                 .map(KeyHash::named))
         .containsExactlyInAnyOrder(KeyHash.values());
     assertHashes(table);
     assertHashes(ofClients);
+    assertHashes(ofIceberg);
   }
 
   private static void assertHashes(List<List<String>> table) {

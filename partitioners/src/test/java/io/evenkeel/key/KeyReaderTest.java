@@ -205,7 +205,7 @@ class KeyReaderTest {
         arguments("k int", json("{'k':1.5}"), "expects int"),
         arguments("k", json("{'k':1}"), "has no type, and the JSON number 1"),
         arguments("k", utf8("abc"), "Declare the type"),
-        arguments("k string", new byte[] {0, 0, 0, 0, 8, 2, 97}, "Schema Registry's framing"),
+        arguments("k string", new byte[] {0, 0, 0, 0, 8, 2, 97}, "a schema registry's framing"),
         arguments("a int, b int", new byte[] {0, 0, 0, 0, 8, 2}, "evenkeel.key.deserializer"),
         arguments("a int, b int", utf8("1,2"), "not JSON"),
         arguments("a int, b int", json("{'a':1,'a':2}"), "not JSON"),

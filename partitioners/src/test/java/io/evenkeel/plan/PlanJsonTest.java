@@ -104,7 +104,7 @@ class PlanJsonTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "\"format\": 1 | \"format\": 2 | Upgrade Evenkeel",
+        "\"format\": 1 | \"format\": 3 | Upgrade Evenkeel",
         "\"subKey\" | \"subkey\" | unknown field \"subkey\"",
         "\"partitions\": 4 | \"partitions\": 3 | names partition 3",
         "\"partitions\": 4 | \"partitions\": 2000000000 | 1 to 65536 partitions",

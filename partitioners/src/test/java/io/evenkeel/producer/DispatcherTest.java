@@ -9,10 +9,12 @@ import io.evenkeel.hash.KeyHash;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Plan;
+import io.evenkeel.topic.PlanVersion;
 import io.evenkeel.topic.TestPlans;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -214,11 +216,13 @@ class DispatcherTest {
               if (fetched.complete(true)) {
                 overtaken.join();
               }
-              return new PlanSource.Versioned(Plan.kafkaDefault(version), version);
+              return new PlanSource.Versioned(
+                  Plan.kafkaDefault(version),
+                  PlanVersion.parse(GOVERNED, version, Instant.EPOCH, new byte[0]));
             };
     try (Dispatcher dispatcher =
         new Dispatcher(
-            new PartitionerConfig(Map.of("client.id", "overtaken"), PlanPartitioner.class),
+            new PartitionerConfig(Map.of("client.id", "overtaken"), PlanPartitioner.class, false),
             changed -> {
               onChange.set(changed);
               return source;
@@ -228,11 +232,11 @@ class DispatcherTest {
       fetched.join();
       active.set(2);
       onChange.get().run();
-      assertThat(dispatcher.route(GOVERNED, cluster).planVersion()).isEqualTo(2);
+      assertThat(dispatcher.route(GOVERNED, cluster).version().version()).isEqualTo(2);
       overtaken.complete(true);
 
-      assertThat(slow.join().planVersion()).isEqualTo(2);
-      assertThat(dispatcher.route(GOVERNED, cluster).planVersion()).isEqualTo(2);
+      assertThat(slow.join().version().version()).isEqualTo(2);
+      assertThat(dispatcher.route(GOVERNED, cluster).version().version()).isEqualTo(2);
     }
   }
 }

@@ -80,7 +80,7 @@ class PartitionerConfigTest {
       String topic, String named, String clientId, boolean governed) {
     Map<String, Object> settings =
         TestProducer.with(Map.of("client.id", clientId), "evenkeel.topics", named);
-    PartitionerConfig config = new PartitionerConfig(settings, SparkHashPartitioner.class);
+    PartitionerConfig config = new PartitionerConfig(settings, SparkHashPartitioner.class, false);
 
     assertThat(config.governed().test(topic)).isEqualTo(governed);
   }
@@ -89,7 +89,7 @@ class PartitionerConfigTest {
   void theSettingsOfStreamsOperatorsAreLeftToThem() {
     Map<String, Object> settings = Map.of("evenkeel.streams.leftovers.n", "records");
 
-    assertThat(new PartitionerConfig(settings, SparkHashPartitioner.class).governed())
+    assertThat(new PartitionerConfig(settings, SparkHashPartitioner.class, false).governed())
         .accepts("orders");
   }
 

@@ -167,7 +167,7 @@ class KeySummaryTest {
     byte[] altered = bytes.clone();
     altered[bytes.length - 20] ^= 0x55;
     byte[] newer = bytes.clone();
-    newer[0]++;
+    newer[0] = 3;
 
     assertThatThrownBy(() -> HASH.readSummary(truncated)).hasMessageContaining("damaged");
     assertThatThrownBy(() -> HASH.readSummary(altered)).hasMessageContaining("damaged");

@@ -9,7 +9,11 @@ import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyReader;
 import io.evenkeel.key.KeySpec;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
 
@@ -94,5 +98,42 @@ class TextParityTest {
       Key key = reader.read("t", null, json.getBytes(UTF_8), null, null);
       assertThat(KeyHash.SQL.hash(key)).as(json).isEqualTo(row.getInt(1));
     }
+  }
+
+  @Test
+  void aPartIsTheOneThatSplitPartGives() {
+    Random random = new Random(13);
+    List<String> texts =
+        IntStream.range(0, 2000)
+            .mapToObj(
+                i ->
+                    random
+                        .ints(random.nextInt(9), 0, 4)
+                        .mapToObj(c -> "a:é.".substring(c, c + 1))
+                        .collect(Collectors.joining()))
+            .toList();
+    List<String> parts =
+        Stream.of(":", "::", "é:", ".", "")
+            .flatMap(
+                delimiter ->
+                    Stream.of(1, 2, 3, -1, -2)
+                        .map(n -> "split_part(k, '%s', %d)".formatted(delimiter, n)))
+            .toList();
+    KeyReader reader = KeyReader.of(KeySpec.parse(String.join(", ", parts)), Decoding.NONE);
+
+    List<Row> rows =
+        Spark.SESSION
+            .createDataset(texts, Encoders.STRING())
+            .toDF("k")
+            .selectExpr("k", "array(" + String.join(", ", parts) + ")")
+            .collectAsList();
+
+    assertThat(rows)
+        .hasSameSizeAs(texts)
+        .allSatisfy(
+            row ->
+                assertThat(reader.read("t", row.getString(0), null, null, null).cells())
+                    .as(row.getString(0))
+                    .isEqualTo(row.getList(1)));
   }
 }

@@ -7,9 +7,13 @@ import io.evenkeel.benchmarks.Setups;
 import io.evenkeel.benchmarks.Suite;
 import io.evenkeel.local.LocalKafka;
 import io.evenkeel.local.Topics;
+import io.evenkeel.plan.Plan;
+import io.evenkeel.producer.PlannedProducer;
 import io.evenkeel.producer.SparkHashPartitioner;
 import io.evenkeel.sample.HotKeys;
 import io.evenkeel.sample.Strategy;
+import io.evenkeel.topic.Moves;
+import io.evenkeel.topic.PlanTopic;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -24,6 +28,8 @@ import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,6 +98,36 @@ public final class ProducerThroughput implements Suite {
           // These two put every null key on one partition, as Spark does. This shows that cost.
           compare(report, "null keys, " + from, keyless, hash, narrow, 0);
           compare(report, "null keys, " + from, keyless, ranges, narrow, 0);
+        }
+      }
+    } finally {
+      threads.shutdown();
+    }
+  }
+
+  /** {@code PlannedProducer} between changes, under a plan that places as Kafka's default does. */
+  public static void planned(Report report) throws Exception {
+    ExecutorService threads = Executors.newCachedThreadPool();
+    try (LocalKafka kafka = LocalKafka.start(BROKER);
+        PlanTopic plans = PlanTopic.open(kafka.clientConfig())) {
+      Topics topics = Topics.of(kafka);
+      String topic = topics.create("throughput", PARTITIONS);
+      plans.apply(topic, Plan.kafkaDefault(PARTITIONS), Moves.REFUSE);
+      Map<String, Object> config = kafka.clientConfig();
+      config.put("evenkeel.topics", topic);
+      try (Contender peer = contender(kafka, "Kafka's default", any -> Map.of());
+          Contender control = contender(kafka, "Kafka's default again", any -> Map.of());
+          Contender ours =
+              new Contender(
+                  "PlannedProducer",
+                  topic,
+                  new PlannedProducer<>(
+                      config, new StringSerializer(), new ByteArraySerializer()))) {
+        for (int senders : new int[] {1, 8}) {
+          String from = senders == 1 ? "1 thread" : senders + " threads";
+          var seconds = race(List.of(peer, control, ours), keys(2), senders, threads, topics);
+          compare(report, from, seconds, control, peer, 0);
+          compare(report, from, seconds, ours, peer, 0.97);
         }
       }
     } finally {

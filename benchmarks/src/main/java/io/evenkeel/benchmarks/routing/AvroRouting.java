@@ -68,7 +68,13 @@ public final class AvroRouting implements Suite {
       double[] times = Loops.time(loops);
       for (int i = 0; i < pairs.size(); i++) {
         Pair pair = pairs.get(i);
-        report.times(pair.what(), pair.peer(), "ns", times[2 * i], times[2 * i + 1], 0);
+        report.times(
+            pair.what(),
+            pair.peer(),
+            "ns",
+            times[2 * i],
+            times[2 * i + 1],
+            pair.what().startsWith("framed") ? 1 : 0);
       }
     }
   }
@@ -114,7 +120,7 @@ public final class AvroRouting implements Suite {
     return Math.floorMod(Murmur3_x86_32.hashLong(micros, hash), PARTITIONS);
   }
 
-  private static IntSupplier loop(IntUnaryOperator partition) {
+  static IntSupplier loop(IntUnaryOperator partition) {
     return () -> {
       int sum = 0;
       for (int i = 0; i < Keys.ROUTED; i++) {

@@ -39,8 +39,7 @@ public final class Amendments {
   /** Restores balance. A hot key is spread, unless the plan isolates the ones that it has met. */
   public static Plan balanced(Plan plan, int partitions, KeySummary traffic, Weight weight) {
     Strategy usual = from(plan, partitions).withWeight(weight);
-    double evenEnough =
-        Math.max(EVEN_ENOUGH, Skew.byChance(partitions, traffic.total(Weight.RECORDS)));
+    double evenEnough = evenEnough(partitions, traffic);
     if (Skew.of(traffic.loads(plan, weight), partitions) <= evenEnough) {
       return plan;
     }
@@ -53,6 +52,39 @@ public final class Amendments {
         traffic,
         new TreeSet<>(PlanningInput.measured(plan, Rule.Kind.SPREAD)),
         evenEnough);
+  }
+
+  /**
+   * Restores balance and keeps each key's order. A hot key takes a free partition, for which no
+   * other has to wait, unless it can be spread by a sub-key and no backlog stands in the way.
+   */
+  public static Plan balancedInOrder(
+      Plan plan, int partitions, KeySummary traffic, Weight weight, boolean backlog) {
+    if (plan.subKey() != null && !backlog) {
+      return balanced(plan, partitions, traffic, weight);
+    }
+    Plan isolating = plan;
+    for (Key key : Rebalancer.hotKeys(traffic, weight, partitions)) {
+      isolating =
+          Transition.inUse(isolating).size() < partitions
+              ? isolate(isolating, key, partitions, traffic)
+              : isolating;
+    }
+    double[] loads = traffic.loads(plan, weight);
+    double[] shared = plan.sharedPartitions().stream().mapToDouble(p -> loads[p]).toArray();
+    boolean even =
+        Skew.of(shared, shared.length + partitions - plan.partitions())
+            <= evenEnough(partitions, traffic);
+    if (!isolating.equals(plan) || (even && !plan.dealsInTurn())) {
+      return isolating;
+    }
+    return plan.subKey() != null
+        ? balanced(plan, partitions, traffic, weight)
+        : from(plan, partitions).withWeight(weight).withHotKeys(HotKeys.ISOLATE).plan(traffic);
+  }
+
+  private static double evenEnough(int partitions, KeySummary traffic) {
+    return Math.max(EVEN_ENOUGH, Skew.byChance(partitions, traffic.total(Weight.RECORDS)));
   }
 
   /** Deals a key evenly over so many of the emptiest shared partitions, or over all of them. */
@@ -127,7 +159,8 @@ public final class Amendments {
   }
 
   public static Plan widened(Plan plan, int partitions) {
-    return new Plan(plan.keySpec(), partitions, plan.base(), plan.rules(), plan.subKey());
+    return new Plan(
+        plan.keySpec(), partitions, plan.base(), plan.rules(), plan.subKey(), plan.formats());
   }
 
   private static Plan release(Plan plan, Key key) {
@@ -136,11 +169,13 @@ public final class Amendments {
         plan.partitions(),
         plan.base(),
         plan.rules().stream().filter(rule -> !rule.key().equals(key)).toList(),
-        plan.subKey());
+        plan.subKey(),
+        plan.formats());
   }
 
   /** A plan with no rule may leave its types open, and one with a rule may not. */
   private static Plan typed(Plan plan, Key key) {
-    return new Plan(key.spec(), plan.partitions(), plan.base(), plan.rules(), plan.subKey());
+    return new Plan(
+        key.spec(), plan.partitions(), plan.base(), plan.rules(), plan.subKey(), plan.formats());
   }
 }

@@ -157,7 +157,7 @@ public final class Analyzer implements KeySource.Tap {
         ? new Outlook("kafka", "Kafka's default", skews, "nothing", "")
         : new Outlook(
             hash.toString(),
-            (Hashes.isOfBytes(hash) ? "The " : "Spark's ") + hash + " hash",
+            Hashes.describe(hash).replaceFirst("^the", "The"),
             skews,
             "joins with topics that Kafka placed",
             "");

@@ -9,8 +9,10 @@ import io.evenkeel.internals.Failures;
 import io.evenkeel.internals.Offsets;
 import io.evenkeel.internals.Skew;
 import io.evenkeel.internals.TopicScan;
+import io.evenkeel.internals.order.OrderSettings;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -37,8 +39,9 @@ import org.apache.kafka.common.errors.RetriableException;
  *
  * @param lags the offsets that it has not committed, for each partition
  * @param members the partitions of each member that reads the topic
+ * @param ordered whether it reads with {@code OrderedConsumer}
  */
-record GroupLag(String id, List<Long> lags, List<List<Integer>> members) {
+record GroupLag(String id, List<Long> lags, List<List<Integer>> members, boolean ordered) {
   /** The groups that have committed offsets of the topic, the furthest behind first. */
   static List<GroupLag> of(TopicSource topic) {
     ClientSettings settings = ClientSettings.from(topic.config());
@@ -107,17 +110,24 @@ record GroupLag(String id, List<Long> lags, List<List<Integer>> members) {
                       Optional.ofNullable(offsets.get(partitions.get(p)))
                           .map(OffsetAndMetadata::offset)
                           .orElse(0L));
-          List<List<Integer>> members =
+          Collection<MemberDescription> all =
               ifAllowed(requireNonNull(described.get(id)), topic)
                   .map(ConsumerGroupDescription::members)
-                  .orElse(List.of())
-                  .stream()
+                  .orElse(List.of());
+          boolean ordered =
+              all.stream()
+                  .anyMatch(member -> member.clientId().endsWith(OrderSettings.CLIENT_ID_SUFFIX));
+          List<List<Integer>> members =
+              all.stream()
                   .map(member -> partitionsOf(member, partitions))
                   .filter(own -> !own.isEmpty())
                   .toList();
           groups.add(
               new GroupLag(
-                  id, partitions.stream().map(p -> unread.size(p.partition())).toList(), members));
+                  id,
+                  partitions.stream().map(p -> unread.size(p.partition())).toList(),
+                  members,
+                  ordered));
         });
     groups.sort(Comparator.comparingLong(GroupLag::total).reversed().thenComparing(GroupLag::id));
     return groups;

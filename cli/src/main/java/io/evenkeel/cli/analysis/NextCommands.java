@@ -18,6 +18,11 @@ import org.jspecify.annotations.Nullable;
  * @param rebalance {@code evenkeel rebalance} with its target and cluster; null for a file
  */
 public record NextCommands(String plan, @Nullable String audit, @Nullable String rebalance) {
+  /** The command that restores balance in order, on this many partitions. */
+  String rebalanceInOrder(int partitions) {
+    return requireNonNull(rebalance) + " --partitions " + partitions + " --keep-order";
+  }
+
   /**
    * The command that spreads these keys over so many partitions or, given none, restores balance.
    */

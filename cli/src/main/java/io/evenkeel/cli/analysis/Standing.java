@@ -3,19 +3,25 @@ package io.evenkeel.cli.analysis;
 import io.evenkeel.cli.source.Span;
 import io.evenkeel.cli.source.TopicSource;
 import io.evenkeel.cli.terminal.Text;
+import io.evenkeel.hash.KeyHash;
+import io.evenkeel.hash.internals.Hashes;
 import io.evenkeel.internals.ClientSettings;
 import io.evenkeel.internals.Offsets;
 import io.evenkeel.internals.Progress;
 import io.evenkeel.internals.TopicScan;
+import io.evenkeel.key.KeySpec;
 import io.evenkeel.key.internals.Deserializers;
 import io.evenkeel.plan.Plan;
+import io.evenkeel.plan.PlanException;
 import io.evenkeel.topic.PlanVersion;
+import io.evenkeel.topic.internals.writers.CandidateRules;
 import io.evenkeel.topic.internals.writers.PlacementEvidence;
 import io.evenkeel.topic.internals.writers.PlacementRule;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Function;
 import org.apache.kafka.common.IsolationLevel;
 import org.jspecify.annotations.Nullable;
@@ -144,7 +150,8 @@ public record Standing(
                 IsolationLevel.READ_COMMITTED,
                 PlacementEvidence.needsValues(plan))) {
       PlacementEvidence seen =
-          new PlacementEvidence(plan, null, topic.partitions(), deserializers.decoding());
+          new PlacementEvidence(
+              plan, null, topic.partitions(), deserializers.decoding(plan.formats()));
       scan.read(where.apply(scan), Progress.NONE, seen);
       return seen;
     }
@@ -153,7 +160,11 @@ public record Standing(
   private static Standing withNoPlan(TopicSource topic) {
     Plan usual = Plan.kafkaDefault(topic.partitions());
     PlacementEvidence seen = evidence(topic, usual, new Span(null, null, RECORDS));
-    if (seen.misplacedShare() == 0) {
+    Optional<Standing> byColumns =
+        seen.keyed() > 0 && seen.misplacedShare() == 0 ? Optional.empty() : byColumns(topic);
+    if (byColumns.isPresent()) {
+      return byColumns.get();
+    } else if (seen.misplacedShare() == 0) {
       return new Standing(
           null,
           usual,
@@ -167,5 +178,34 @@ public record Standing(
         Writers.NO_PLAN,
         seen.describeWriter(),
         null);
+  }
+
+  /** An application's own partitioner may hash just the columns that are asked about. */
+  private static Optional<Standing> byColumns(TopicSource topic) {
+    KeySpec spec = topic.keySpec();
+    List<KeyHash> hashes =
+        List.of(KeyHash.KAFKA, KeyHash.SQL, KeyHash.RDD, KeyHash.CRC32, KeyHash.FNV1A);
+    for (int rank = 0; rank < hashes.size() && !spec.equals(KeySpec.SERIALIZED_KEY); rank++) {
+      try {
+        Plan plan =
+            Plan.hash(hashes.get(rank), spec, topic.partitions())
+                .withFormats(topic.formats().usedBy(spec, null));
+        PlacementEvidence seen = evidence(topic, plan, new Span(null, null, RECORDS));
+        if (seen.misplacedShare() == 0
+            && CandidateRules.isBeyondChance(
+                seen.distinctKeys(), seen.distinctKeys(), topic.partitions(), rank)) {
+          return Optional.of(
+              new Standing(
+                  null,
+                  plan,
+                  Writers.NO_PLAN,
+                  "Its records lie by %s of %s.".formatted(Hashes.describe(hashes.get(rank)), spec),
+                  null));
+        }
+      } catch (PlanException notForThisSpec) {
+        // The next hash may take it.
+      }
+    }
+    return Optional.empty();
   }
 }

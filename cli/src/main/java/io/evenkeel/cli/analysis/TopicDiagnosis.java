@@ -4,13 +4,19 @@ import static io.evenkeel.cli.terminal.Text.ratio;
 import static java.util.Objects.requireNonNull;
 
 import io.evenkeel.cli.analysis.Verdict.Cause;
+import io.evenkeel.cli.source.FrameCensus;
 import io.evenkeel.cli.source.KeyText;
 import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.internals.Skew;
 import io.evenkeel.key.Key;
+import io.evenkeel.key.KeySpec;
+import io.evenkeel.key.internals.Rekey;
+import io.evenkeel.key.internals.StoredKey;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.Rule;
+import io.evenkeel.plan.internals.Transition;
 import io.evenkeel.sample.PlanDiff;
+import io.evenkeel.sample.Weight;
 import io.evenkeel.sample.internals.planner.Rebalancer;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TopicDiagnosis {
   private static final int BURSTS_LISTED = 12;
+  private static final int KEYS_EXAMINED = 1000;
 
   /** With less lag than this for each partition, a group is keeping up. */
   private static final int LAG_TO_NOTE = 100;
@@ -59,6 +66,7 @@ final class TopicDiagnosis {
                             Text.time(requireNonNull(facts.since())),
                             ratio(measure.skew()),
                             ratio(older))));
+    noteSchemaIds();
     Plan active = facts.active().isEmpty() || standing == null ? null : standing.placement();
     if (active != null && facts.compacted() && !active.keepsKeysWhole()) {
       say(
@@ -71,10 +79,13 @@ final class TopicDiagnosis {
       return verdict(Cause.BYPASSED, commands.audit());
     }
     Plan start = standing == null ? null : standing.placement();
+    KeySpec read = analysis.keys().spec().untypedAsString();
     boolean curable =
         start != null
-            && (start.keySpec().equals(analysis.keys().spec())
-                || start.keySpec().equals(analysis.keys().spec().untypedAsString()));
+            && Rekey.fillTypes(
+                    start.keySpec(),
+                    i -> i < read.columns().size() ? read.columns().get(i).type() : null)
+                .equals(read);
     if (active != null && active.partitions() < partitions) {
       say(
           "The topic has grown to %d partitions, and its plan uses %d."
@@ -101,12 +112,42 @@ final class TopicDiagnosis {
     return uneven(usual, active, curable ? start : null);
   }
 
+  private void noteSchemaIds() {
+    FrameCensus frames = new FrameCensus();
+    if (analysis.keys().spec().equals(KeySpec.SERIALIZED_KEY)) {
+      analysis
+          .keys()
+          .heaviest(Weight.RECORDS, KEYS_EXAMINED)
+          .forEach(heavy -> frames.add((byte[]) requireNonNull(StoredKey.value(heavy.key(), 0))));
+    }
+    if (frames.ids().size() > 1) {
+      say(
+          "The keys carry several schema ids: %s. The id is hashed too, so one key may lie, and be counted, once for each. 'evenkeel audit' tells."
+              .formatted(frames.ids()));
+    }
+  }
+
   private Verdict uneven(Verdict usual, @Nullable Plan active, @Nullable Plan start) {
     boolean ofKeys =
         Set.of(Cause.HOT_KEY, Cause.TOO_FEW_KEYS, Cause.COLLISIONS).contains(usual.cause());
     if (start == null || usual.cause() == Cause.NO_KEYS || (!ofKeys && active == null)) {
       usual.paragraphs().forEach(this::say);
-      boolean unknownWriter = facts.standing() != null && facts.standing().placement() == null;
+      Plan placement = facts.standing() == null ? null : facts.standing().placement();
+      if (usual.cause() == Cause.HOT_KEY
+          && placement != null
+          && !facts.compacted()
+          && placement.keySpec().equals(KeySpec.SERIALIZED_KEY)
+          && analysis.keys().spec().readsKeyOnly()) {
+        say("Without --allow-moves the command only previews.");
+        return verdict(
+            usual.cause(),
+            commands.rebalance(
+                Rebalancer.hotKeys(analysis.keys(), measure.weight, partitions),
+                placement.sharedPartitions().size(),
+                null,
+                measure.weight));
+      }
+      boolean unknownWriter = facts.standing() != null && placement == null;
       return verdict(
           usual.cause(),
           unknownWriter ? commands.audit() : facts.compacted() && ofKeys ? null : usual.next());
@@ -129,6 +170,21 @@ final class TopicDiagnosis {
       say(
           "The topic is compacted, so no key can move. Plan a new topic, and copy the records there.");
       return verdict(cause, null);
+    }
+    boolean ordered =
+        facts
+            .active()
+            .filter(
+                version ->
+                    version.keepsOrder() || facts.groups().stream().anyMatch(GroupLag::ordered))
+            .isPresent();
+    if (ordered) {
+      say(
+          "Its readers need order, so a hot key gets a partition of its own, and no other key waits. Without --keep-order the command only previews.");
+      return verdict(
+          cause,
+          commands.rebalanceInOrder(
+              Math.max(partitions, Transition.inUse(start).size() + hot.size())));
     }
     Plan spread = start;
     for (Key key : hot) {

@@ -3,6 +3,7 @@ package io.evenkeel.cli.audit;
 import static java.util.stream.Collectors.joining;
 
 import io.evenkeel.cli.audit.KeyCensus.Sighting;
+import io.evenkeel.cli.source.FrameCensus;
 import io.evenkeel.cli.terminal.Text;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.topic.internals.writers.ClientHash;
@@ -158,7 +159,7 @@ public final class Audit {
             .map(PlacementRule::plan)
             .anyMatch(plan -> plan != null && !plan.keySpec().equals(KeySpec.SERIALIZED_KEY));
     return !byFields
-        && key.stream().map(sighting -> KeyCensus.schemaId(sighting.first.key())).distinct().count()
+        && key.stream().map(sighting -> FrameCensus.idOf(sighting.first.key())).distinct().count()
             > 1;
   }
 }

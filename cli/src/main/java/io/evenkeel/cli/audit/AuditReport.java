@@ -3,6 +3,7 @@ package io.evenkeel.cli.audit;
 import static java.util.stream.Collectors.joining;
 
 import io.evenkeel.cli.audit.KeyCensus.Sighting;
+import io.evenkeel.cli.source.FrameCensus;
 import io.evenkeel.cli.source.KeyText;
 import io.evenkeel.cli.terminal.Table;
 import io.evenkeel.cli.terminal.Terminal;
@@ -130,7 +131,7 @@ public final class AuditReport {
     if (attribution.isThin()) {
       paragraph("Cannot tell: with so few keys or partitions, a rule can fit by chance.", lines);
     }
-    List<Integer> schemaIds = audit.scan.keys.schemaIds();
+    List<Object> schemaIds = audit.scan.keys.schemaIds();
     if (schemaIds.size() > 1) {
       paragraph("The keys carry several schema ids: " + schemaIds + ".", lines);
     }
@@ -169,7 +170,7 @@ public final class AuditReport {
   private static String where(Audit audit, ConsumerRecord<byte[], byte[]> record) {
     List<String> why = new ArrayList<>(first(1, audit.rulesThatFit(record)));
     if (record.key() != null && audit.scan.keys.schemaIds().size() > 1) {
-      why.add("schema " + KeyCensus.schemaId(record.key()));
+      why.add("schema " + FrameCensus.idOf(record.key()).orElseThrow());
     }
     return record.partition()
         + (why.isEmpty() ? "" : Text.safe(" (" + String.join(", ", why) + ")"));

@@ -12,12 +12,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -49,7 +50,7 @@ final class DemoCluster implements AutoCloseable {
   private final ClientSettings settings;
   private final Cancellation cancellation;
 
-  private final List<String> groups = new ArrayList<>();
+  private final Set<String> groups = new HashSet<>();
 
   DemoCluster(Map<String, Object> cluster, Cancellation cancellation) {
     this.config = new HashMap<>(ClientSettings.from(cluster).connection());
@@ -114,6 +115,19 @@ final class DemoCluster implements AutoCloseable {
               layout.add(record.partition(), text.apply(keys.deserialize(topic, record.key()))));
     }
     return layout;
+  }
+
+  /** The settings for a consumer in this run's group of that name. */
+  Map<String, Object> consumer(String group) {
+    Map<String, Object> consumer = settings.consumer();
+    consumer.putAll(
+        Map.of("group.id", name(group), "auto.offset.reset", "earliest", "fetch.max.wait.ms", 50));
+    groups.add(name(group));
+    return consumer;
+  }
+
+  void await(CompletableFuture<?> result, String doing) {
+    cancellation.await(result, doing);
   }
 
   /** The settings for a Streams application of this run. */

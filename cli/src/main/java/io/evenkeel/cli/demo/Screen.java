@@ -52,6 +52,10 @@ final class Screen {
         layout.keepsKeyOrder() ? "yes" : "no");
   }
 
+  void table(Table table) {
+    print(table.lines());
+  }
+
   void summarize() {
     heading("Summary");
     print(summary.lines());

@@ -75,6 +75,7 @@ final class Tour {
     hotKeys(source, HotKeys.ISOLATE);
     hotKeys(source, HotKeys.SPREAD);
     avroKeys();
+    new LiveMove(cluster, screen, flights).run();
     screen.summarize();
   }
 

@@ -1,6 +1,7 @@
 package io.evenkeel.cli.source;
 
 import io.evenkeel.cli.terminal.Text;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -20,6 +21,11 @@ record CsvHeader(String separator, CsvRow row, List<CsvRow> rows) {
 
   /** A comment, or the line by which Excel is told the separator. */
   private static final Pattern NO_NAME = Pattern.compile("# |sep=");
+
+  /** A number, a date, a UUID, an address or a numbered id, which nobody names a column. */
+  private static final Pattern VALUE =
+      Pattern.compile(
+          "[-+]?\\d[\\d.,:/T Z+-]*|\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|\\S+@\\S+\\.\\S+|\\w+://\\S+|\\p{Alpha}+[-_:]\\d+");
 
   private static final int MAX_ROWS = 200;
   private static final int MAX_TITLE_ROWS = 30;
@@ -79,6 +85,24 @@ record CsvHeader(String separator, CsvRow row, List<CsvRow> rows) {
               .formatted(row.line()));
     }
     return left.get(0);
+  }
+
+  /** Refuses a header whose cell above a key is a value like those below it. */
+  void requireName(int column) {
+    String name = row.names().get(column);
+    List<String> below =
+        rows.stream()
+            .filter(each -> column < each.cells().size())
+            .map(each -> each.names().get(column))
+            .toList();
+    // Two files that were joined have their header twice.
+    boolean recurs = Collections.frequency(below, name) > 1;
+    if (recurs
+        || (VALUE.matcher(name).matches() && below.stream().anyMatch(VALUE.asMatchPredicate()))) {
+      throw new BadInputException(
+          "Line %d is a record like those below it, not a header: its key is %s. Add a first line that names the columns."
+              .formatted(row.line(), Text.shorten(name, 60)));
+    }
   }
 
   /** The cells that a row must have: a separator at the end of the header adds none. */

@@ -16,10 +16,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Turns rows into keys with their weights, and passes them on. */
 final class CsvRecords {
+  /** How databases export a null. No number or date is spelt so; in a string column it is text. */
+  private static final Pattern NULL = Pattern.compile("\\s*((?i)null|\\\\N)\\s*");
+
   private static final int ABSENT = -1;
   private static final long MAX_WEIGHT = 1_000_000_000_000_000L;
   private static final long MAX_BYTES = 1000 * MAX_WEIGHT;
@@ -65,7 +69,11 @@ final class CsvRecords {
         spellings.add(cell -> cell);
       } else {
         UnaryOperator<String> spelling = spelling(type, header, keyColumns.get(i), format);
-        spellings.add(cell -> cell == null || cell.isBlank() ? null : spelling.apply(cell));
+        spellings.add(
+            cell ->
+                cell == null || cell.isBlank() || NULL.matcher(cell).matches()
+                    ? null
+                    : spelling.apply(cell));
       }
     }
     this.weightAt = want(format.weightColumn(), Kind.BIGINT, header);

@@ -51,6 +51,13 @@ public final class CsvSource implements KeySource {
       }
       header = CsvHeader.find(text.start(), format.separator(), wanted);
       spec = key != null ? key.untypedAsString() : onlyColumn();
+      if (spec.columns().stream().anyMatch(column -> column.part() != null)) {
+        throw new BadInputException(
+            "split_part needs --topic. In a file, give the part a column of its own.");
+      }
+      if (key == null || key.columns().get(0).path().isEmpty()) {
+        header.requireName(indexOf(spec.columns().get(0)));
+      }
     } catch (IOException | IllegalArgumentException e) {
       throw failure(e, "");
     }

@@ -1,6 +1,7 @@
 package io.evenkeel.cli.source;
 
 import io.evenkeel.internals.Progress;
+import io.evenkeel.key.Formats;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.sample.KeySummary;
@@ -31,6 +32,11 @@ public interface KeySource extends AutoCloseable {
 
   /** The spec by which keys are read. */
   KeySpec keySpec();
+
+  /** The formats of its bytes, if it has any. */
+  default Formats formats() {
+    return Formats.NONE;
+  }
 
   /** Whether the records' sizes are known. */
   boolean hasSizes();

@@ -4,6 +4,7 @@ import io.evenkeel.internals.ClientSettings;
 import io.evenkeel.internals.Offsets;
 import io.evenkeel.internals.Progress;
 import io.evenkeel.internals.TopicScan;
+import io.evenkeel.key.Formats;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.key.internals.Deserializers;
 import io.evenkeel.sample.KeySummary;
@@ -23,6 +24,12 @@ public record TopicSource(
 
   public TopicSource over(Span other) {
     return new TopicSource(name, partitions, other, keySpec, config);
+  }
+
+  /** The formats in which it is read. */
+  @Override
+  public Formats formats() {
+    return Deserializers.formatsIn(config);
   }
 
   @Override

@@ -1,20 +1,19 @@
 package io.evenkeel.avro.internals;
 
+import io.evenkeel.internals.registry.FrameReader.BodyReader;
 import io.evenkeel.internals.registry.RegisteredSchema;
 import io.evenkeel.internals.registry.SerdeSettings;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.internals.RecordFormat;
-import io.evenkeel.key.internals.Records;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.Writer;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.Conversions;
 import org.apache.avro.Schema;
@@ -105,7 +104,7 @@ final class ApacheAvro extends AvroLibrary {
       return asItIs;
     }
     GenericData plain = new GenericData().setFastReaderEnabled(false);
-    Reader resolving = bodies(own, new GenericDatumReader<>(own, wanted, plain));
+    BodyReader resolving = bodies(own, new GenericDatumReader<>(own, wanted, plain));
     Writer resolved = writer(wanted);
     return (datum, out) -> {
       ByteArrayOutputStream body = new ByteArrayOutputStream();
@@ -115,7 +114,7 @@ final class ApacheAvro extends AvroLibrary {
   }
 
   @Override
-  public Reader reader(RegisteredSchema registered, SerdeSettings settings) {
+  public BodyReader reader(RegisteredSchema registered, SerdeSettings settings) {
     Schema schema = parse(registered);
     if (settings.flag(SerdeSettings.SPECIFIC) && schema.getType() == Schema.Type.RECORD) {
       String name = settings.specificType();
@@ -124,16 +123,15 @@ final class ApacheAvro extends AvroLibrary {
     }
     GenericData data = new GenericData();
     return bodies(
-        schema,
-        generic(schema, schema, settings.flag(SerdeSettings.CONVERTERS) ? converting(data) : data));
+        schema, generic(schema, settings.flag(SerdeSettings.CONVERTERS) ? converting(data) : data));
   }
 
   @Override
-  public Reader reader(RegisteredSchema registered, List<Column> columns) {
+  public BodyReader reader(RegisteredSchema registered, List<Column> columns) {
     Schema schema = parse(registered);
-    Reader raw = bodies(schema, generic(schema, project(schema, columns), new GenericData()));
+    BodyReader raw = bodies(schema, generic(schema, new GenericData()));
     if (schema.getType() == Schema.Type.RECORD) {
-      return raw;
+      return ApacheColumns.of(schema, columns).orElse(raw);
     }
     // A bare Long cannot say that it is a timestamp, so the schema is applied here.
     ApacheValues.Mapping mapping = ApacheValues.of(schema, new ApacheTypes());
@@ -147,38 +145,14 @@ final class ApacheAvro extends AvroLibrary {
     return isAvros ? Optional.of(records) : Optional.empty();
   }
 
-  /** The record with only the fields that the columns start with; whole if any has none. */
-  private static Schema project(Schema schema, List<Column> columns) {
-    if (schema.getType() != Schema.Type.RECORD) {
-      return schema;
-    }
-    List<String> names = schema.getFields().stream().map(Schema.Field::name).toList();
-    Set<String> wanted = new HashSet<>();
-    for (Column column : columns) {
-      String name = column.path().isEmpty() ? null : Records.match(names, column.path().get(0));
-      if (name == null) {
-        return schema;
-      }
-      wanted.add(name);
-    }
-    List<Schema.Field> fields =
-        schema.getFields().stream()
-            .filter(field -> wanted.contains(field.name()))
-            .map(field -> new Schema.Field(field.name(), field.schema()))
-            .toList();
-    return Schema.createRecord(schema.getName(), null, schema.getNamespace(), false, fields);
-  }
-
-  private static Reader bodies(Schema schema, DatumReader<Object> reader) {
+  private static BodyReader bodies(Schema schema, DatumReader<Object> reader) {
     if (schema.getType() == Schema.Type.BYTES) {
       return (frame, offset) -> Arrays.copyOfRange(frame, offset, frame.length);
     }
     return (frame, offset) -> {
       ApacheDecoder decoder = new ApacheDecoder(frame, offset);
       Object datum = reader.read(null, decoder);
-      if (decoder.remaining() > 0) {
-        throw new IOException(decoder.remaining() + " bytes are left over");
-      }
+      decoder.requireEnd();
       return datum instanceof CharSequence text ? text.toString() : datum;
     };
   }
@@ -206,12 +180,12 @@ final class ApacheAvro extends AvroLibrary {
    * Avro's fast reader builds whatever class a schema's {@code java-class} property names. Nobody
    * who can register a schema should have that power, so such a schema gets the plain reader.
    */
-  private static DatumReader<Object> generic(Schema written, Schema wanted, GenericData data) {
+  static DatumReader<Object> generic(Schema written, GenericData data) {
     if (namesClass(written)) {
-      return new GenericDatumReader<>(written, wanted, data.setFastReaderEnabled(false));
+      return new GenericDatumReader<>(written, written, data.setFastReaderEnabled(false));
     }
     try {
-      return data.getFastReaderBuilder().createDatumReader(written, wanted);
+      return data.getFastReaderBuilder().createDatumReader(written);
     } catch (IOException | RuntimeException e) {
       throw new SerializationException(
           "Avro cannot read schema " + written.getFullName() + ": " + e.getMessage(), e);

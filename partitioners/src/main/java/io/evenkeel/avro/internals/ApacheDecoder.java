@@ -28,7 +28,13 @@ final class ApacheDecoder extends Decoder {
     this.itemsLeft = (long) frame.length + EMPTY_ITEMS;
   }
 
-  int remaining() {
+  void requireEnd() throws IOException {
+    if (remaining() > 0) {
+      throw new IOException(remaining() + " bytes are left over");
+    }
+  }
+
+  private int remaining() {
     return frame.length - at;
   }
 
@@ -45,7 +51,7 @@ final class ApacheDecoder extends Decoder {
     return start;
   }
 
-  private byte[] sized() throws IOException {
+  byte[] sized() throws IOException {
     int start = take(readLong());
     return Arrays.copyOfRange(frame, start, at);
   }

@@ -1,6 +1,7 @@
 package io.evenkeel.avro.internals;
 
 import io.evenkeel.key.DataType;
+import io.evenkeel.key.internals.ConnectTypes;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -13,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The type that Spark's {@code from_avro} gives a schema. Not thread-safe. */
 final class ApacheTypes {
-  private static final int MAX_PRECISION = 38;
+  /** The property in which Connect's converter keeps the name of a schema. */
+  static final String CONNECT_NAME = "connect.name";
 
   /** A record's type is null while its fields are looked at, which is what recursion finds. */
   private final IdentityHashMap<Schema, @Nullable DataType> records = new IdentityHashMap<>();
@@ -74,9 +76,14 @@ final class ApacheTypes {
 
   private static @Nullable DataType ofBytes(Schema schema) {
     if (LogicalTypes.fromSchemaIgnoreInvalid(schema) instanceof LogicalTypes.Decimal decimal) {
-      return decimal.getPrecision() > MAX_PRECISION
+      // Connect's converter writes 64 for a precision that it was not told.
+      int precision =
+          ConnectTypes.DECIMAL.equals(schema.getProp(CONNECT_NAME))
+              ? Math.min(decimal.getPrecision(), DataType.MAX_PRECISION)
+              : decimal.getPrecision();
+      return Math.max(precision, decimal.getScale()) > DataType.MAX_PRECISION
           ? null
-          : DataType.decimal(decimal.getPrecision(), decimal.getScale());
+          : DataType.decimal(precision, decimal.getScale());
     }
     return DataType.BINARY;
   }

@@ -3,6 +3,7 @@ package io.evenkeel.avro.internals;
 import static java.time.ZoneOffset.UTC;
 
 import io.evenkeel.key.DataType;
+import io.evenkeel.key.internals.ConnectTypes;
 import io.evenkeel.key.internals.FixedWidth;
 import io.evenkeel.key.internals.Serialized;
 import io.evenkeel.key.internals.TypedValue;
@@ -20,7 +21,9 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericFixed;
@@ -50,8 +53,21 @@ final class ApacheValues {
 
   private ApacheValues() {}
 
-  @SuppressWarnings("EnumOrdinal") // A generated enum lists its constants in the schema's order.
   static Mapping of(Schema schema, ApacheTypes types) {
+    Mapping plain = plain(schema, types);
+    String name = schema.getProp(ApacheTypes.CONNECT_NAME);
+    if (name == null) {
+      return plain;
+    }
+    Map<?, ?> parameters =
+        schema.getObjectProp("connect.parameters") instanceof Map<?, ?> map ? map : Map.of();
+    UnaryOperator<Object> logical =
+        ConnectTypes.of(name, key -> Objects.toString(parameters.get(key), null));
+    return datum -> logical.apply(plain.read(datum));
+  }
+
+  @SuppressWarnings("EnumOrdinal") // A generated enum lists its constants in the schema's order.
+  private static Mapping plain(Schema schema, ApacheTypes types) {
     DataType type = types.of(schema);
     return switch (schema.getType()) {
       case NULL, BOOLEAN, RECORD -> datum -> datum;

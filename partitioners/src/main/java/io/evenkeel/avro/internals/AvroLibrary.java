@@ -1,5 +1,6 @@
 package io.evenkeel.avro.internals;
 
+import io.evenkeel.internals.registry.FrameReader.BodyReader;
 import io.evenkeel.internals.registry.RegisteredSchema;
 import io.evenkeel.internals.registry.SerdeSettings;
 import io.evenkeel.key.Column;
@@ -21,12 +22,6 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class AvroLibrary {
   private static final @Nullable AvroLibrary FOUND = link();
-
-  /** Reads the bodies of one schema. Thread-safe. */
-  public interface Reader {
-    /** Reads the body that fills the array from this offset on. */
-    @Nullable Object read(byte[] frame, int offset) throws IOException;
-  }
 
   /** Writes the bodies of one schema. Thread-safe. */
   public interface Writer {
@@ -74,10 +69,10 @@ public abstract class AvroLibrary {
   /** Writes data of one schema in another, by Avro's rules of schema resolution. */
   public abstract Writer writer(Object schema, RegisteredSchema target);
 
-  public abstract Reader reader(RegisteredSchema schema, SerdeSettings settings);
+  public abstract BodyReader reader(RegisteredSchema schema, SerdeSettings settings);
 
   /** Reads just enough for these columns, in a form that only a key reader need understand. */
-  public abstract Reader reader(RegisteredSchema schema, List<Column> columns);
+  public abstract BodyReader reader(RegisteredSchema schema, List<Column> columns);
 
   /** The format for objects of this class, if it is one of Avro's. */
   abstract Optional<RecordFormat> formatOf(Class<?> type);

@@ -8,6 +8,7 @@ import io.evenkeel.key.internals.Serialized;
 import io.evenkeel.key.internals.StoredKey;
 import io.evenkeel.key.internals.Values;
 import java.math.BigDecimal;
+import java.util.UUID;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,8 @@ public final class Hashes {
 
   public static long of(KeyHash hash, Key key) {
     return switch (hash) {
-      case KAFKA, CRC32, FNV1A -> ofSerialized(hash, key);
+      case KAFKA, CRC32, FNV1A -> ofSerialized(hash, requireScalar(hash, key));
+      case ICEBERG -> IcebergHash.of(requireScalar(hash, key).type(0), StoredKey.value(key, 0));
       case SQL -> SqlHash.of(key);
       case RDD -> RddHash.of(key);
       case PYSPARK, PYSPARK_3_10 -> python(hash).of(key);
@@ -75,12 +77,18 @@ public final class Hashes {
     return hash == KeyHash.KAFKA || hash == KeyHash.CRC32 || hash == KeyHash.FNV1A;
   }
 
+  /** The hash in words, to follow a verb. */
+  public static String describe(KeyHash hash) {
+    return (isOfBytes(hash) || hash == KeyHash.ICEBERG ? "the " : "Spark's ") + hash + " hash";
+  }
+
   // These two are apart, so that the common hashes stay small enough to be inlined.
   private static long ofRarer(KeyHash hash, DataType type, long bits) {
     return switch (hash) {
       case CRC32 -> ClientHashes.crc32(bits, Serialized.width(type));
       case FNV1A -> Math.abs((long) ClientHashes.fnv1a(bits, Serialized.width(type)));
       case RDD -> RddHash.of(type, bits);
+      case ICEBERG -> IcebergHash.of(type, bits);
       default -> python(hash).of(type, bits);
     };
   }
@@ -90,6 +98,9 @@ public final class Hashes {
       case CRC32 -> ClientHashes.crc32(bytes);
       case FNV1A -> Math.abs((long) ClientHashes.fnv1a(bytes));
       case RDD -> RddHash.of(type, bytes, carrier);
+      case ICEBERG ->
+          IcebergHash.of(
+              type, carrier instanceof UUID && type.equals(DataType.UUID) ? carrier : bytes);
       default -> python(hash).of(type, bytes, carrier);
     };
   }
@@ -98,14 +109,20 @@ public final class Hashes {
     return hash == KeyHash.PYSPARK ? PySparkHash.FROM_3_11 : PySparkHash.UP_TO_3_10;
   }
 
-  private static long ofSerialized(KeyHash hash, Key key) {
+  private static Key requireScalar(KeyHash hash, Key key) {
     DataType type = key.type(0);
-    Object stored = StoredKey.value(key, 0);
     if (key.size() > 1 || (type != null && type.isNested())) {
       throw new KeyException(
           "The %s hash takes one scalar column, but \"%s\" holds more. Use the sql hash."
               .formatted(hash, key.spec()));
-    } else if (type == null || stored == null) {
+    }
+    return key;
+  }
+
+  private static long ofSerialized(KeyHash hash, Key key) {
+    DataType type = key.type(0);
+    Object stored = StoredKey.value(key, 0);
+    if (type == null || stored == null) {
       return of(hash, DataType.BINARY, new byte[0], null);
     } else if (stored instanceof Long bits) {
       return of(hash, type, bits);

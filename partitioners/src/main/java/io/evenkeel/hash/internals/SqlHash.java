@@ -84,7 +84,7 @@ final class SqlHash {
     return Murmur3.finish(twoRounds(seed, value), Long.BYTES);
   }
 
-  private static int twoRounds(int hash, long blocks) {
+  static int twoRounds(int hash, long blocks) {
     return Murmur3.round(Murmur3.round(hash, (int) blocks), (int) (blocks >>> Integer.SIZE));
   }
 }

@@ -5,11 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import io.evenkeel.internals.Json;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.kafka.common.errors.SerializationException;
 import org.jspecify.annotations.Nullable;
 
 /** The fields that matter in any JSON answer of the registry, an error included. */
 public record RegistryAnswer(Json.Members json) {
+  private static final String ELEMENTS = "[]";
+
   /** One version of a subject that another schema refers to. */
   record Reference(String subject, int version) {
     /** A subject with no context of its own, written {@code :.context:name}, has its parent's. */
@@ -33,8 +36,11 @@ public record RegistryAnswer(Json.Members json) {
 
   static RegistryAnswer parse(byte[] body) throws IOException {
     try {
-      if (Json.parse(body) instanceof Json.Members json) {
+      Object tree = Json.parse(body);
+      if (tree instanceof Json.Members json) {
         return new RegistryAnswer(json);
+      } else if (tree instanceof List<?>) {
+        return new RegistryAnswer(new Json.Members().add(ELEMENTS, tree));
       }
     } catch (IllegalArgumentException e) {
       throw new IOException("its answer is not a registry's JSON", e);
@@ -52,12 +58,12 @@ public record RegistryAnswer(Json.Members json) {
   }
 
   /** Skipping a rule would read ciphertext as data, or write a secret field in the clear. */
-  void requirePlainAvro(String what) {
-    String schemaType = text("schemaType");
-    if (schemaType != null && !schemaType.equals("AVRO")) {
+  void requirePlain(SchemaType type, String what) {
+    String held = requireNonNullElse(text("schemaType"), SchemaType.AVRO.name());
+    if (!held.equals(type.name())) {
       throw new SerializationException(
-          "The registry holds %s as %s, not Avro. Use a serde for that format."
-              .formatted(what, schemaType));
+          "The registry holds %s as %s, not %s. Use a serde or state a format for that."
+              .formatted(what, held, type));
     }
     if (transformsData()) {
       throw new SerializationException(
@@ -65,6 +71,13 @@ public record RegistryAnswer(Json.Members json) {
               + what
               + ", and this serde runs no rules. Use Confluent's own serde.");
     }
+  }
+
+  /** The subjects in an answer that is a list of associations. */
+  List<String> subjects() {
+    return Json.elements(json, ELEMENTS).stream()
+        .flatMap(each -> Stream.ofNullable(Json.text(each, "subject")))
+        .toList();
   }
 
   List<Reference> references() {

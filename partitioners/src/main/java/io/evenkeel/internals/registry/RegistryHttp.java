@@ -2,6 +2,7 @@ package io.evenkeel.internals.registry;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.evenkeel.internals.Json;
 import io.evenkeel.internals.Resources;
 import io.evenkeel.internals.Threads;
 import java.io.IOException;
@@ -36,6 +37,8 @@ final class RegistryHttp implements AutoCloseable {
   private static final String MEDIA_TYPE = "application/vnd.schemaregistry.v1+json";
   private static final Set<Integer> RETRIABLE = Set.of(408, 429, 500, 502, 503, 504);
 
+  private static final Set<Integer> UNKNOWN_PATH = Set.of(404, 405, 501);
+
   private final SerdeSettings settings;
   private final List<RegistryAddress> addresses;
   private final HttpClient.Builder clients;
@@ -52,9 +55,9 @@ final class RegistryHttp implements AutoCloseable {
    * Posts the body, or without one gets the path.
    *
    * @param what what is asked for, in the words of an error message
-   * @param ifAbsent the remedy if the registry does not have it
+   * @param ifAbsent the remedy if the registry does not have it; null for an empty answer then
    */
-  RegistryAnswer call(String path, @Nullable String body, String what, String ifAbsent) {
+  RegistryAnswer call(String path, @Nullable String body, String what, @Nullable String ifAbsent) {
     List<String> failures = new ArrayList<>();
     int first = preferred;
     for (int i = 0; i < addresses.size(); i++) {
@@ -62,7 +65,10 @@ final class RegistryHttp implements AutoCloseable {
       RegistryAddress address = addresses.get(index);
       try {
         HttpResponse<byte[]> response = sendWithRetries(address, request(address, path, body));
-        if (response.statusCode() / 100 != 2) {
+        if (ifAbsent == null && UNKNOWN_PATH.contains(response.statusCode())) {
+          preferred = index;
+          return new RegistryAnswer(new Json.Members());
+        } else if (response.statusCode() / 100 != 2) {
           throw refusal(address, response, what, ifAbsent);
         }
         RegistryAnswer answer = RegistryAnswer.parse(response.body());
@@ -139,7 +145,10 @@ final class RegistryHttp implements AutoCloseable {
   }
 
   private static KafkaException refusal(
-      RegistryAddress address, HttpResponse<byte[]> response, String what, String ifAbsent) {
+      RegistryAddress address,
+      HttpResponse<byte[]> response,
+      String what,
+      @Nullable String ifAbsent) {
     String registry = "The schema registry at " + address;
     String status = address.withoutSecrets(status(response));
     return switch (response.statusCode()) {

@@ -21,13 +21,13 @@ public sealed interface SchemaId {
           : new Guid(new UUID(frame.getLong(1), frame.getLong(9)));
     } else if (bytes.length == 0 || (bytes[0] != 0 && bytes[0] != 1)) {
       throw new SerializationException(
-          ("The bytes are not Confluent-framed Avro, which starts with byte 0 or 1: %s. Use the"
+          ("The bytes are not in Confluent's frame, which starts with byte 0 or 1: %s. Use the"
                   + " deserializer that matches their producer's serializer.")
               .formatted(
                   bytes.length == 0 ? "they are empty" : "they start with " + (bytes[0] & 0xff)));
     }
     throw new SerializationException(
-        "The Avro frame is truncated: its schema id needs %d bytes, and there are %d."
+        "The frame is truncated: its schema id needs %d bytes, and there are %d."
             .formatted(bytes[0] == 0 ? Serial.LENGTH : Guid.LENGTH, bytes.length));
   }
 

@@ -9,7 +9,9 @@ import static org.apache.kafka.common.config.ConfigDef.Type.INT;
 
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.types.Password;
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The serde's settings, under Confluent's names and with its defaults. They are never logged. */
 public final class SerdeSettings {
-  static final String URL = "schema.registry.url";
+  public static final String URL = "schema.registry.url";
   static final String BASIC_SOURCE = "basic.auth.credentials.source";
   static final String USER_INFO = "basic.auth.user.info";
   static final String BEARER_SOURCE = "bearer.auth.credentials.source";
@@ -54,7 +56,9 @@ public final class SerdeSettings {
   private enum SubjectName {
     TOPIC,
     RECORD,
-    TOPIC_RECORD
+    TOPIC_RECORD,
+    /** An association must give the subject. */
+    NONE
   }
 
   private final Map<String, Object> given = new HashMap<>();
@@ -62,6 +66,7 @@ public final class SerdeSettings {
   private final String side;
   private final String idHeader;
   private final SubjectName subjectName;
+  private final boolean associates;
 
   public SerdeSettings(Map<String, ?> configs, boolean isKey) {
     given.putAll(configs);
@@ -75,8 +80,10 @@ public final class SerdeSettings {
     given.values().removeIf(value -> value == null);
     this.parsed = DEFINITION.parse(given);
     this.side = isKey ? "key" : "value";
-    this.idHeader = "__" + side + "_schema_id";
-    this.subjectName = subjectName(side + ".subject.name.strategy");
+    this.idHeader = FrameReader.idHeader(isKey);
+    String strategy = text(side + ".subject.name.strategy");
+    this.associates = strategy == null || simpleName(strategy).equals("AssociatedNameStrategy");
+    this.subjectName = associates ? fallback() : subjectName(side + ".subject.name.strategy");
     refuseUnless("context.name.strategy", "NullContextNameStrategy");
     refuseUnless("schema.reflection", "false");
     refuseUnless("proxy.host", "");
@@ -110,14 +117,42 @@ public final class SerdeSettings {
 
   private SubjectName subjectName(String name) {
     String value = text(name);
-    return switch (value == null ? "TopicNameStrategy" : simpleName(value)) {
+    return switch (simpleName(requireNonNull(value))) {
       case "TopicNameStrategy" -> SubjectName.TOPIC;
       case "RecordNameStrategy" -> SubjectName.RECORD;
       case "TopicRecordNameStrategy" -> SubjectName.TOPIC_RECORD;
       default ->
           throw new ConfigException(
-              name, value, "use TopicNameStrategy, RecordNameStrategy or TopicRecordNameStrategy.");
+              name,
+              value,
+              "use AssociatedNameStrategy, TopicNameStrategy, RecordNameStrategy or TopicRecordNameStrategy.");
     };
+  }
+
+  private SubjectName fallback() {
+    String name = "subject.name.strategy.fallback.type";
+    String value = text(name);
+    try {
+      return value == null
+          ? SubjectName.TOPIC
+          : SubjectName.valueOf(value.toUpperCase(Locale.ROOT));
+    } catch (IllegalArgumentException e) {
+      throw new ConfigException(name, value, "use one of " + List.of(SubjectName.values()));
+    }
+  }
+
+  /** Whether the registry is asked for the subject that it associates with a topic. */
+  boolean associates() {
+    return associates;
+  }
+
+  /** The cluster whose topics are meant; {@code -} for any. */
+  String cluster() {
+    return Objects.requireNonNullElse(text("subject.name.strategy.kafka.cluster.id"), "-");
+  }
+
+  String side() {
+    return side;
   }
 
   private static String simpleName(String className) {
@@ -149,7 +184,9 @@ public final class SerdeSettings {
     String urls = text(URL);
     if (urls == null) {
       throw new ConfigException(
-          "Avro needs the setting " + URL + ", for example http://localhost:8081.");
+          "A schema registry's formats need the setting "
+              + URL
+              + ", for example http://localhost:8081.");
     }
     return List.of(urls.split("\\s*,\\s*", -1));
   }
@@ -161,12 +198,16 @@ public final class SerdeSettings {
     return value == null ? !given.containsKey(name) : !value.equalsIgnoreCase("none");
   }
 
-  /** The subject to write under. The record name is null for a schema that has none. */
-  public String subject(@Nullable String topic, @Nullable String recordName) {
+  /**
+   * The subject to write under, if none is associated. The record name is null for a schema that
+   * has none.
+   */
+  String subject(@Nullable String topic, @Nullable String recordName) {
     if (subjectName != SubjectName.RECORD && topic == null) {
       throw new SerializationException("The subject is named after the topic, which is null.");
     }
-    if (subjectName != SubjectName.TOPIC && recordName == null) {
+    if ((subjectName == SubjectName.RECORD || subjectName == SubjectName.TOPIC_RECORD)
+        && recordName == null) {
       throw new SerializationException(
           side + ".subject.name.strategy names the subject after a record, and this is none.");
     }
@@ -174,11 +215,15 @@ public final class SerdeSettings {
       case TOPIC -> topic + "-" + side;
       case RECORD -> requireNonNull(recordName);
       case TOPIC_RECORD -> topic + "-" + recordName;
+      case NONE ->
+          throw new SerializationException(
+              "The registry associates no subject with topic %s, and subject.name.strategy.fallback.type is NONE."
+                  .formatted(topic));
     };
   }
 
   /** The subject to read under, where the topic alone gives it. */
-  public @Nullable String subjectIfKnown(@Nullable String topic) {
+  @Nullable String subjectIfKnown(@Nullable String topic) {
     return subjectName == SubjectName.TOPIC && topic != null ? subject(topic, null) : null;
   }
 

@@ -46,7 +46,17 @@ final class ConnectEnvelope {
     }
   }
 
-  private static @Nullable Object typed(@Nullable Object schema, @Nullable Object value) {
+  /** The value with the types that a schema in Connect's JSON form gives it. */
+  static @Nullable Object typed(@Nullable Object schema, @Nullable Object value) {
+    Object stored = stored(schema, value);
+    return stored == null
+        ? null
+        : ConnectTypes.of(
+                text(schema, "name"), name -> Json.text(Json.member(schema, "parameters"), name))
+            .apply(stored);
+  }
+
+  private static @Nullable Object stored(@Nullable Object schema, @Nullable Object value) {
     String type = text(schema, "type");
     if (value instanceof Json.Members object
         && Json.member(schema, "fields") instanceof List<?> all) {

@@ -37,13 +37,18 @@ public final class FieldPath {
       }
       Object first = known.accessor().read(root);
       if (first != RecordFormat.MISSING) {
-        Object value = Records.unwrap(first);
-        return length == 1 ? value : Records.follow(value, column, 1);
+        return followRest(first);
       }
     }
     Object value = Records.follow(root, column, 0);
     last = new ShortCut(root.getClass(), accessor(root));
     return value;
+  }
+
+  /** As {@link #follow}, given the value of the path's first field. */
+  @Nullable Object followRest(@Nullable Object first) {
+    Object value = Records.unwrap(first);
+    return length == 1 ? value : Records.follow(value, column, 1);
   }
 
   private RecordFormat.@Nullable Accessor accessor(Object root) {

@@ -32,6 +32,8 @@ final class Inference {
       return DataType.STRING;
     } else if (value instanceof TypedValue typed) {
       return typed.type();
+    } else if (value instanceof Logical logical) {
+      return typeOf(column, logical.under(null, false), nesting);
     }
     DataType fixed = fixedWidthType(value);
     if (fixed != null) {

@@ -16,7 +16,17 @@ import org.jspecify.annotations.Nullable;
 final class KeyFormat implements RecordFormat {
   static String nameOf(Column column) {
     List<String> path = column.path();
-    return path.size() == 1 ? path.get(0) : String.join(".", path);
+    return column.part() != null ? column.name() : String.join(".", path);
+  }
+
+  /** The key's column of this name, as {@link #field} gives it. */
+  static @Nullable Object column(Key key, String name) {
+    for (int i = 0; i < key.size(); i++) {
+      if (nameOf(key.spec().columns().get(i)).equals(name)) {
+        return carried(key.type(i), StoredKey.value(key, i));
+      }
+    }
+    return MISSING;
   }
 
   @Override
@@ -33,13 +43,7 @@ final class KeyFormat implements RecordFormat {
 
   @Override
   public @Nullable Object field(Object record, String name) {
-    Key key = (Key) record;
-    for (int i = 0; i < key.size(); i++) {
-      if (nameOf(key.spec().columns().get(i)).equals(name)) {
-        return carried(key.type(i), StoredKey.value(key, i));
-      }
-    }
-    return MISSING;
+    return column((Key) record, name);
   }
 
   /** A stored value in a form that {@link Values} reads back as it is. */

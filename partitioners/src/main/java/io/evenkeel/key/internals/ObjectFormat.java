@@ -29,6 +29,8 @@ final class ObjectFormat implements RecordFormat {
           Collection.class,
           Bytes.class,
           TypedValue.class,
+          Logical.class,
+          Unset.class,
           Json.Numeral.class,
           Json.Text.class,
           Cells.Text.class);

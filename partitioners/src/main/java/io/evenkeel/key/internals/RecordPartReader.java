@@ -1,12 +1,10 @@
 package io.evenkeel.key.internals;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.evenkeel.internals.Json;
 import io.evenkeel.key.Column;
-import io.evenkeel.key.Column.Source;
 import io.evenkeel.key.DataType;
+import io.evenkeel.key.Format;
 import io.evenkeel.key.KeyException;
-import io.evenkeel.key.KeySpec;
 import java.io.InterruptedIOException;
 import java.net.SocketException;
 import java.net.UnknownHostException;
@@ -27,25 +25,31 @@ final class RecordPartReader {
   private final List<Column> columns;
   private final FieldPath[] paths;
   private final @Nullable Deserializer<?> deserializer;
+  private final @Nullable StatedFormat stated;
+  private final PartDecoder decoder;
 
   /** Whether there is one column, which the record key itself may fill. */
   private final boolean lone;
 
-  private final boolean loneIsNested;
-  private final boolean namesFields;
-
-  RecordPartReader(KeySpec spec, Source source, @Nullable Deserializer<?> deserializer) {
-    this.name = source.name().toLowerCase(Locale.ROOT);
-    this.columns = spec.columns().stream().filter(column -> column.source() == source).toList();
+  /** Takes at least one column, and all from one source. */
+  RecordPartReader(
+      List<Column> columns, @Nullable Format format, @Nullable Deserializer<?> deserializer) {
+    Column first = columns.get(0);
+    this.name = first.source().name().toLowerCase(Locale.ROOT);
+    this.columns = columns;
     this.paths = columns.stream().map(FieldPath::new).toArray(FieldPath[]::new);
     this.deserializer =
         deserializer instanceof ColumnDeserializer narrowing
             ? narrowing.forColumns(columns)
             : deserializer;
-    this.lone = source == Source.KEY && columns.size() == 1 && columns.get(0).path().size() <= 1;
-    DataType type = lone ? columns.get(0).type() : null;
-    this.loneIsNested = type != null && type.isNested();
-    this.namesFields = columns.stream().anyMatch(column -> !column.path().isEmpty());
+    this.lone =
+        first.source() == Column.Source.KEY && columns.size() == 1 && first.path().size() <= 1;
+    DataType type = first.type();
+    this.stated =
+        format == null
+            ? null
+            : new StatedFormat(format, columns, lone && (type == null || !type.isNested()));
+    this.decoder = stated == null ? new UnstatedFormat(columns, lone) : stated;
   }
 
   /** The object in which the columns are to be found. */
@@ -54,52 +58,53 @@ final class RecordPartReader {
       @Nullable Headers headers,
       @Nullable Object object,
       byte @Nullable [] serialized) {
-    if (paths.length == 0) {
-      return null;
-    }
     Object root = unwrap(object);
-    byte[] bytes = Serialized.bytesOf(root, object == root ? serialized : null);
-    if (bytes != null) {
-      if (deserializer == null) {
-        return fromBytes(bytes);
-      }
-      root = unwrap(deserialize(deserializer, topic, headers, bytes));
+    // A wrapper's bytes are not those of what it wraps.
+    boolean bare = object == root;
+    byte[] bytes = Serialized.bytesOf(root, bare ? serialized : null);
+    if (bytes == null) {
+      return opened(root, bare ? serialized : null);
     }
-    return root instanceof String text ? fromText(text) : root;
+    byte[] inner = bare && stated != null ? stated.withoutWindow(bytes) : bytes;
+    return deserializer == null
+        ? decoder.fromBytes(inner)
+        : opened(unwrap(deserialize(deserializer, topic, headers, inner)), null);
   }
 
   /** The value of one of this part's columns, counted from 0. */
   @Nullable Object find(@Nullable Object root, int index) {
     FieldPath path = paths[index];
-    if (root == null || (lone && !path.knowsAsRecord(root) && !Records.hasFields(root))) {
-      return root;
+    Object found;
+    if (root instanceof Projection projection) {
+      found = path.followRest(projection.fields[index]);
+    } else if (root == null || (lone && !path.knowsAsRecord(root) && !Records.hasFields(root))) {
+      found = root;
+    } else {
+      found = path.follow(root);
     }
-    return path.follow(root);
+    return found instanceof Logical || found instanceof Unset ? resolve(found, index) : found;
+  }
+
+  private @Nullable Object resolve(@Nullable Object found, int index) {
+    if (found instanceof Unset unset) {
+      return stated != null ? null : resolve(unset.fallback(), index);
+    }
+    return found instanceof Logical logical
+        ? logical.under(columns.get(index).type(), stated != null)
+        : found;
+  }
+
+  private @Nullable Object opened(@Nullable Object root, byte @Nullable [] serialized) {
+    if (root instanceof String text) {
+      return decoder.fromText(text, serialized);
+    }
+    return root instanceof Json.Members ? JsonRecords.holding(columns, root) : root;
   }
 
   private @Nullable Object unwrap(@Nullable Object object) {
-    return object != null && paths[0].knowsAsRecord(object) ? object : Records.unwrap(object);
-  }
-
-  private @Nullable Object fromText(String text) {
-    if (!loneIsNested && !(namesFields && text.stripLeading().startsWith("{"))) {
-      return text;
-    }
-    Object json = json(text.getBytes(UTF_8));
-    return json == JsonRecords.NOT_JSON ? text : json;
-  }
-
-  private @Nullable Object fromBytes(byte[] bytes) {
-    Object json = json(bytes);
-    return json == JsonRecords.NOT_JSON ? Serialized.scalar(columns.get(0), bytes) : json;
-  }
-
-  /** A lone column is the scalar that the bytes hold, unless they are JSON with such a field. */
-  private @Nullable Object json(byte[] bytes) {
-    if (!lone || loneIsNested) {
-      return JsonRecords.require(columns, bytes);
-    }
-    return namesFields ? JsonRecords.ifHolding(columns, bytes) : JsonRecords.NOT_JSON;
+    return object instanceof Projection || (object != null && paths[0].knowsAsRecord(object))
+        ? object
+        : Records.unwrap(object);
   }
 
   /** Callers may skip a record that does not fit, so an outage must not look like one. */

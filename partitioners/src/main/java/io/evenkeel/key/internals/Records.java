@@ -3,6 +3,7 @@ package io.evenkeel.key.internals;
 import io.evenkeel.internals.Json;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
+import io.evenkeel.key.Format;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import java.time.Instant;
@@ -12,6 +13,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.SortedMap;
+import java.util.stream.Stream;
+import org.apache.kafka.common.serialization.Deserializer;
 import org.jspecify.annotations.Nullable;
 
 /** Reaches into anything that has named fields. */
@@ -41,7 +44,9 @@ public final class Records {
         || object instanceof byte[]
         || object instanceof Number
         || object instanceof Instant
-        || object instanceof TypedValue) {
+        || object instanceof TypedValue
+        || object instanceof Logical
+        || object instanceof Unset) {
       return object;
     } else if (object instanceof Optional<?> optional) {
       return unwrap(optional.orElse(null));
@@ -76,6 +81,11 @@ public final class Records {
   static @Nullable Object field(Object record, String name, Column column) {
     if (record instanceof TypedValue typed && typed.type().kind() == DataType.Kind.STRUCT) {
       return field(typed.value(), name, column);
+    } else if (record instanceof Logical logical) {
+      return field(logical.stored(), name, column);
+    } else if (record instanceof Unset unset) {
+      Object field = field(unset.fallback(), name, column);
+      return field == null || field instanceof Unset ? field : new Unset(field);
     }
     RecordFormat format = formatOf(record);
     if (format == null) {
@@ -110,6 +120,22 @@ public final class Records {
     return alike.size() == 1 ? alike.get(0) : null;
   }
 
+  /** For each column, the field of these that its path starts with; empty if any has none. */
+  public static Optional<List<String>> firstFields(List<String> names, List<Column> columns) {
+    List<String> found =
+        columns.stream()
+            .filter(column -> !column.path().isEmpty())
+            .flatMap(column -> Stream.ofNullable(match(names, column.path().get(0))))
+            .toList();
+    return found.size() == columns.size() ? Optional.of(found) : Optional.empty();
+  }
+
+  static Optional<Deserializer<?>> deserializerOf(Format.Encoding encoding) {
+    return PROVIDERS.stream()
+        .flatMap(provider -> provider.deserializerOf(encoding).stream())
+        .findFirst();
+  }
+
   /** Field names for an error message; in a map or in JSON they are a user's data. */
   static String list(Collection<String> names) {
     return Values.clip(names.toString(), 400);
@@ -118,6 +144,8 @@ public final class Records {
   private static Optional<RecordFormat> builtIn(Class<?> type) {
     if (type == Json.Members.class || Map.class.isAssignableFrom(type)) {
       return Optional.of(new MapFormat());
+    } else if (JsonNodeFormat.covers(type)) {
+      return Optional.of(new JsonNodeFormat());
     }
     return type == StoredKey.class ? Optional.of(new KeyFormat()) : ObjectFormat.of(type);
   }

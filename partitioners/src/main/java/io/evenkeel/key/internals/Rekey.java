@@ -3,6 +3,8 @@ package io.evenkeel.key.internals;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Decoding;
+import io.evenkeel.key.Format;
+import io.evenkeel.key.Formats;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeyReader;
@@ -23,7 +25,15 @@ public final class Rekey {
     }
     boolean scalars = key.size() == 1 && spec.columns().size() == 1;
     if (isSerialized(key.spec())) {
-      return KeyReader.of(spec, Decoding.NONE)
+      DataType type = spec.columns().get(0).type();
+      boolean number =
+          scalars
+              && type != null
+              && type.isFixedWidth()
+              && StoredKey.value(key, 0) instanceof byte[] bytes
+              && bytes.length == Serialized.width(type);
+      return KeyReader.of(
+              spec, number ? Decoding.NONE.withFormats(Formats.ofKey(Format.KAFKA)) : Decoding.NONE)
           .read("", null, (byte[]) StoredKey.value(key, 0), null, null);
     } else if (scalars && isSerialized(spec)) {
       return Key.of(spec, serialized(key));
@@ -65,7 +75,8 @@ public final class Rekey {
 
   private static boolean isSerialized(KeySpec spec) {
     return spec.columns().size() == 1
-        && spec.columns().get(0).source() == Column.Source.SERIALIZED_KEY;
+        && spec.columns().get(0).source() == Column.Source.SERIALIZED_KEY
+        && spec.columns().get(0).part() == null;
   }
 
   private static int indexOf(Column column, KeySpec from, KeySpec to) {

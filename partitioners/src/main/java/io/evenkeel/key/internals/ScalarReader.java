@@ -3,10 +3,11 @@ package io.evenkeel.key.internals;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.evenkeel.internals.Json;
-import io.evenkeel.internals.registry.SchemaId;
+import io.evenkeel.internals.registry.Framing;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Decoding;
+import io.evenkeel.key.Format;
 import io.evenkeel.key.KeyReader;
 import io.evenkeel.key.KeySpec;
 import java.util.Objects;
@@ -32,22 +33,34 @@ public final class ScalarReader {
   private final boolean stringBytesAreUtf8;
   private final boolean uuidBytesAreText;
   private final boolean takesUtf8;
+  private final boolean stated;
+  private final NumeralGuard numerals = new NumeralGuard();
 
   public ScalarReader(KeySpec spec, Decoding decoding) {
     column = spec.columns().get(0);
     DataType type = column.type();
     declared = type;
-    boolean lone = spec.columns().size() == 1 && column.path().size() <= 1;
+    boolean lone = spec.columns().size() == 1 && column.path().size() <= 1 && column.part() == null;
     boolean ofKey = lone && column.source() == Column.Source.KEY;
-    boolean ofBytes = ofKey && decoding.keyDeserializer() == null;
+    Format format = decoding.formats().key();
+    stated = format != null;
+    boolean binaryNumbers = format == null || format.equals(Format.KAFKA);
+    boolean ofBytes =
+        ofKey
+            && decoding.keyDeserializer() == null
+            && (binaryNumbers || Format.TEXT.equals(format));
     serializedKey = lone && column.source() == Column.Source.SERIALIZED_KEY;
-    takesStrings = ofKey && (type == null || type.equals(DataType.STRING));
+    takesStrings =
+        ofKey
+            && (type == null || type.equals(DataType.STRING))
+            && (format == null || format.encoding() != Format.Encoding.JSON);
     takesUuids = ofKey && (type == null || type.equals(DataType.UUID));
     takesTextBytes = ofBytes && DataType.STRING.equals(type);
-    takesBinaryBytes = ofBytes && DataType.BINARY.equals(type);
+    takesBinaryBytes = ofBytes && binaryNumbers && DataType.BINARY.equals(type);
     takesNumbers = ofKey && (type == null || type.isFixedWidth());
     // Serialized floats and booleans may need to be made canonical, and so take the long way.
-    numberWidth = ofBytes && type != null && isInteger(type) ? Serialized.width(type) : -1;
+    numberWidth =
+        ofBytes && binaryNumbers && type != null && isInteger(type) ? Serialized.width(type) : -1;
     stringBytesAreUtf8 = decoding.keySerializer() == StringSerializer.class;
     uuidBytesAreText = decoding.keySerializer() == UUIDSerializer.class;
     takesUtf8 = ofBytes && takesStrings && stringBytesAreUtf8;
@@ -80,7 +93,10 @@ public final class ScalarReader {
     if (bytes == null || Json.isBraced(bytes)) {
       return null;
     }
-    return takesBinaryBytes || (takesTextBytes && !SchemaId.startsFrame(bytes)) ? bytes : null;
+    return takesBinaryBytes
+            || (takesTextBytes && (stated ? TextBytes.isText(bytes) : !Framing.rulesOutText(bytes)))
+        ? bytes
+        : null;
   }
 
   /** The type of a key for which {@link #bytes} had an answer. */
@@ -98,7 +114,10 @@ public final class ScalarReader {
     }
     byte[] bytes = only(key, keyBytes);
     if (bytes != null) {
-      return bytes.length == numberWidth && !Json.isBraced(bytes) ? declared : null;
+      return bytes.length == numberWidth
+              && (stated || (!Json.isBraced(bytes) && numerals.admits(bytes)))
+          ? declared
+          : null;
     }
     DataType own = key == null ? null : Inference.fixedWidthType(key);
     if (own == null || declared != null) {

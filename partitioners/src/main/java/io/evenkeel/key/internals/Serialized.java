@@ -1,8 +1,5 @@
 package io.evenkeel.key.internals;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.evenkeel.internals.registry.SchemaId;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.KeyException;
@@ -72,31 +69,12 @@ public final class Serialized {
     return null;
   }
 
-  /** The scalar that the bytes hold, going by the column's declared type. */
-  public static Object scalar(Column column, byte[] bytes) {
-    DataType type = column.type();
-    if (DataType.BINARY.equals(type)) {
-      return bytes;
-    }
-    if (type != null && hasSerializer(type) && bytes.length == width(type)) {
-      return FixedWidth.toJava(type, bits(bytes));
-    }
-    refuseFramed(column, bytes);
-    if (type == null) {
-      throw new KeyException(
-          "The key is bytes, which do not say what they hold. Declare the type in the key spec,"
-              + " such as \"key string\" or \"key bigint\", or name a deserializer"
-              + " ("
-              + setting(column)
-              + ").");
-    }
-    if (hasSerializer(type)) {
-      throw Values.mismatch(column, type + " in " + width(type) + " bytes", bytes);
-    }
-    // Kafka writes a UUID as text, and has no serializer for dates, times and decimals.
-    return type.equals(DataType.STRING)
-        ? new TypedValue(type, bytes)
-        : new Cells.Text(new String(bytes, UTF_8));
+  static KeyException untyped(Column column) {
+    return new KeyException(
+        "The key is bytes, which do not say what they hold. Declare the type in the key spec, such as \"key string\" or \"key bigint\", state a format that does (%s), or name a deserializer (%s)."
+            .formatted(
+                Deserializers.formatSetting(column.source()),
+                Deserializers.classSetting(column.source())));
   }
 
   /** Whether Kafka has a serializer that writes this type in a fixed number of bytes. */
@@ -115,22 +93,5 @@ public final class Serialized {
       case Short.BYTES -> (bytes[0] << Byte.SIZE) | (bytes[1] & 0xFF);
       default -> bytes[0];
     };
-  }
-
-  static void refuseFramed(Column column, byte[] bytes) {
-    DataType type = column.type();
-    if (SchemaId.startsFrame(bytes)) {
-      throw new KeyException(
-          ("Column %s expects %s, but found %d bytes that start as Schema Registry's framing does."
-                  + " Declare the type that they hold, or name a deserializer (%s).")
-              .formatted(
-                  column.name(), type == null ? "a type" : type, bytes.length, setting(column)));
-    }
-  }
-
-  static String setting(Column column) {
-    return column.source() == Column.Source.VALUE
-        ? Deserializers.VALUE_CONFIG
-        : Deserializers.KEY_CONFIG;
   }
 }

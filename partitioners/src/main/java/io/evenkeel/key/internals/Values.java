@@ -62,7 +62,9 @@ public final class Values {
 
   /** Kept apart from the common cases, so that those are small enough to inline. */
   private static Object convert(Column column, DataType type, Object value) {
-    if (value instanceof Json.Text text) {
+    if (value instanceof Logical logical) {
+      return store(column, type, logical.under(type, false));
+    } else if (value instanceof Json.Text text) {
       return store(column, type, fromJson(column, type, text.text()));
     } else if (value instanceof Cells.Text cell) {
       return store(column, type, Cells.parse(column, type, cell.text()));
@@ -203,7 +205,7 @@ public final class Values {
   }
 
   /** Whether JSON, and so many a map, has only a string to carry this type in. */
-  private static boolean isWrittenAsText(DataType type) {
+  static boolean isWrittenAsText(DataType type) {
     return switch (type.kind()) {
       case DATE, TIME, TIMESTAMP, TIMESTAMP_NTZ, DECIMAL, UUID -> true;
       default -> false;
@@ -282,7 +284,7 @@ public final class Values {
     for (int i = 0; i < stored.length; i++) {
       DataType.Field field = type.fields().get(i);
       Object part = Records.field(format, value, field.name(), column);
-      stored[i] = part == null ? null : store(column, field.type(), part);
+      stored[i] = part == null || part instanceof Unset ? null : store(column, field.type(), part);
     }
     return stored;
   }

@@ -71,7 +71,8 @@ public final class PlanChecks {
   }
 
   private static void checkHashable(KeySpec spec, KeyHash hash) {
-    if (Hashes.isOfBytes(hash) && (spec.columns().size() > 1 || isNested(spec.columns().get(0)))) {
+    if ((Hashes.isOfBytes(hash) || hash == KeyHash.ICEBERG)
+        && (spec.columns().size() > 1 || isNested(spec.columns().get(0)))) {
       throw new PlanException(
           "The %s hash takes one scalar column, but \"%s\" holds more. Use the sql hash."
               .formatted(hash, spec));

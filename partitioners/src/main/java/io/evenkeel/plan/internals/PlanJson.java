@@ -5,9 +5,12 @@ import static java.util.stream.Collectors.joining;
 
 import io.evenkeel.hash.KeyHash;
 import io.evenkeel.internals.Json;
+import io.evenkeel.key.Format;
+import io.evenkeel.key.Formats;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.key.internals.KeyJson;
+import io.evenkeel.key.internals.StoredSpecs;
 import io.evenkeel.plan.Base;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.PlanException;
@@ -25,22 +28,65 @@ import org.jspecify.annotations.Nullable;
 
 /** The stored form of a plan, which docs/plan-format.md specifies. */
 public final class PlanJson {
-  private static final int FORMAT = 1;
+  private static final int FORMAT = 2;
   private static final int SLOTS_PER_LINE = 32;
   private static final Set<String> HASH_FIELDS =
-      Set.of("format", "key", "partitions", "by", "hash", "slots", "subKey", "rules");
+      Set.of(
+          "format",
+          "keepOrder",
+          "key",
+          "keyFormat",
+          "valueFormat",
+          "partitions",
+          "by",
+          "hash",
+          "slots",
+          "subKey",
+          "rules");
   private static final Set<String> RANGE_FIELDS =
-      Set.of("format", "key", "partitions", "by", "bounds", "subKey", "rules");
+      Set.of(
+          "format",
+          "keepOrder",
+          "key",
+          "keyFormat",
+          "valueFormat",
+          "partitions",
+          "by",
+          "bounds",
+          "subKey",
+          "rules");
   private static final Set<String> RULE_FIELDS =
       Set.of("key", "kind", "partitions", "weights", "byHand");
+
+  /**
+   * A plan as the plan topic holds it.
+   *
+   * @param keepOrder the topic's end offsets if the change to this plan keeps order; otherwise
+   *     empty
+   */
+  public record Stored(Plan plan, List<Long> keepOrder) {}
 
   private PlanJson() {}
 
   /** One bound or rule a line, so that two versions of a plan can be compared as text. */
   public static String write(Plan plan) {
+    return write(new Stored(plan, List.of()));
+  }
+
+  public static String write(Stored stored) {
+    Plan plan = stored.plan();
     List<String> members = new ArrayList<>();
-    members.add(member("format", FORMAT));
+    members.add(member("format", formatOf(stored)));
+    if (!stored.keepOrder().isEmpty()) {
+      members.add(member("keepOrder", stored.keepOrder().stream().map(String::valueOf).toList()));
+    }
     members.add(member("key", plan.keySpec().toString()));
+    if (plan.formats().key() != null) {
+      members.add(member("keyFormat", plan.formats().key().toString()));
+    }
+    if (plan.formats().value() != null) {
+      members.add(member("valueFormat", plan.formats().value().toString()));
+    }
     members.add(member("partitions", plan.partitions()));
     if (plan.base() instanceof Base.Hash hashed) {
       members.add(member("by", "hash"));
@@ -63,6 +109,10 @@ public final class PlanJson {
   }
 
   public static Plan read(byte[] json) {
+    return readStored(json).plan();
+  }
+
+  public static Stored readStored(byte[] json) {
     checkSize(json);
     try {
       return plan(new Fields(Json.parse(json), "the plan"));
@@ -71,6 +121,27 @@ public final class PlanJson {
     } catch (IllegalArgumentException e) {
       throw new PlanException("This is not a valid plan: " + e.getMessage(), e);
     }
+  }
+
+  /** The lowest that can hold the plan, so that as many releases as possible can follow it. */
+  private static int formatOf(Stored stored) {
+    Plan plan = stored.plan();
+    return plan.formats().equals(Formats.NONE) && stored.keepOrder().isEmpty()
+        ? Math.max(StoredSpecs.formatFor(plan.keySpec()), StoredSpecs.formatFor(plan.subKey()))
+        : 2;
+  }
+
+  /**
+   * Where the text that equal plans share begins: after the format, and what is said of the change.
+   */
+  public static int startOfPlan(byte[] json) {
+    byte[] member = "\"key\":".getBytes(UTF_8);
+    for (int at = 0; at + member.length <= json.length; at++) {
+      if (Arrays.equals(json, at, at + member.length, member, 0, member.length)) {
+        return at;
+      }
+    }
+    return 0;
   }
 
   private static void checkSize(byte[] json) {
@@ -109,7 +180,7 @@ public final class PlanJson {
     return lines.map(line -> "\n    " + line).collect(joining(",", '"' + name + "\": [", "\n  ]"));
   }
 
-  private static Plan plan(Fields plan) {
+  private static Stored plan(Fields plan) {
     int format = plan.integer("format");
     if (format > FORMAT) {
       throw new PlanException(
@@ -118,7 +189,7 @@ public final class PlanJson {
     } else if (format < 1) {
       throw plan.wrong("format", "at least 1");
     }
-    KeySpec spec = KeySpec.parse(plan.text("key"));
+    KeySpec spec = StoredSpecs.parse(plan.text("key"), format);
     Base base =
         switch (plan.text("by")) {
           case "hash" ->
@@ -133,8 +204,21 @@ public final class PlanJson {
         plan.has("rules")
             ? plan.array("rules").stream().map(r -> rule(spec, new Fields(r, "a rule"))).toList()
             : List.of();
-    KeySpec subKey = plan.has("subKey") ? KeySpec.parse(plan.text("subKey")) : null;
-    return new Plan(spec, plan.integer("partitions"), base, rules, subKey);
+    KeySpec subKey = plan.has("subKey") ? StoredSpecs.parse(plan.text("subKey"), format) : null;
+    Formats formats = new Formats(plan.format("keyFormat"), plan.format("valueFormat"));
+    List<Long> keepOrder =
+        plan.has("keepOrder")
+            ? plan.array("keepOrder").stream()
+                .map(offset -> Long.valueOf(String.valueOf(offset)))
+                .toList()
+            : List.of();
+    Stored read =
+        new Stored(
+            new Plan(spec, plan.integer("partitions"), base, rules, subKey, formats), keepOrder);
+    if (formatOf(read) > format) {
+      throw plan.wrong("format", formatOf(read) + " for what it holds");
+    }
+    return read;
   }
 
   private static Rule rule(KeySpec spec, Fields rule) {
@@ -186,6 +270,10 @@ public final class PlanJson {
 
     String text(String name) {
       return get(name, String.class, "a string");
+    }
+
+    @Nullable Format format(String name) {
+      return has(name) ? Format.named(text(name)) : null;
     }
 
     List<?> array(String name) {

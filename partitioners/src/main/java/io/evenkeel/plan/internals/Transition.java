@@ -35,7 +35,12 @@ public final class Transition {
 
   public static Transition between(Plan before, Plan after) {
     Transition transition = new Transition();
-    boolean oneSpec = before.keySpec().equals(after.keySpec());
+    boolean oneSpec =
+        before.keySpec().equals(after.keySpec())
+            && before
+                .formats()
+                .usedBy(before.keySpec(), null)
+                .equals(after.formats().usedBy(after.keySpec(), null));
     if (oneSpec
         && before.base() instanceof Base.Hash from
         && after.base() instanceof Base.Hash to

@@ -62,7 +62,11 @@ public final class Sampler {
 
   /** The deserializers for keys and values that come as bytes. The caller closes them. */
   public Sampler withDecoding(Decoding decoding) {
-    return with(s -> s.decoding = decoding);
+    return with(
+        s -> {
+          s.decoding = decoding;
+          s.strategy = s.strategy.withFormats(s.strategy.formats().or(decoding.formats()));
+        });
   }
 
   /** Who hears of plans and warnings, besides the log. */

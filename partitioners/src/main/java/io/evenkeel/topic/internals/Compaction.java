@@ -1,5 +1,6 @@
 package io.evenkeel.topic.internals;
 
+import io.evenkeel.key.Column;
 import io.evenkeel.plan.Plan;
 
 /**
@@ -20,7 +21,11 @@ public final class Compaction {
           ("Topic %s is compacted, and this placement %s, so a key's updates and its tombstone"
                   + " could reach different partitions. Place by the record key, and keep hot keys"
                   + " whole or isolate them.")
-              .formatted(topic, plan.readsValue() ? "reads the record value" : "splits keys"));
+              .formatted(
+                  topic,
+                  plan.readsValue()
+                      ? "reads the record value"
+                      : plan.reads(Column.Source.HEADER) ? "reads a header" : "splits keys"));
     }
   }
 }

@@ -61,6 +61,9 @@ final class GovernedTopic {
 
   /** With no plan in force, only the records can say where keys have been going. */
   void checkFirst(Moves moves) {
+    if (moves == Moves.KEEP_ORDER) {
+      OrderedChange.requireOrderable(plan);
+    }
     if (!wasEverWritten()) {
       return;
     }
@@ -68,7 +71,7 @@ final class GovernedTopic {
     try {
       seen = read(null, compacted);
     } catch (KafkaException e) {
-      if (compacted || moves == Moves.REFUSE || !isForbidden(e)) {
+      if (compacted || moves != Moves.ALLOW || !isForbidden(e)) {
         throw e;
       }
       return;
@@ -97,7 +100,16 @@ final class GovernedTopic {
   void checkChange(Plan inForce, String itsName, Moves moves) {
     requireReadable(inForce);
     if (!plan.placesAlike(inForce)) {
-      checkMove("It places them unlike " + itsName + ".", moves);
+      checkMove(
+          "It places them unlike " + itsName + ".",
+          moves == Moves.KEEP_ORDER ? Moves.ALLOW : moves);
+      if (moves == Moves.KEEP_ORDER) {
+        OrderedChange.requireOrderable(plan);
+        OrderedChange.requireGates(name, store);
+      }
+    } else if (!plan.formats().equals(inForce.formats())) {
+      // Only the records can show whether another reading gives the same keys.
+      checkFirst(moves);
     }
   }
 
@@ -112,7 +124,7 @@ final class GovernedTopic {
     } else {
       checkChange(lastReadable.get(), "the last version that can be read", moves);
     }
-    if (moves == Moves.REFUSE) {
+    if (moves != Moves.ALLOW) {
       throw new PlanTopicException(
           "The active version of plan %s cannot be read, so replacing it may move keys. If no newer Evenkeel follows it, %s"
               .formatted(name, CONSENT));
@@ -178,7 +190,14 @@ final class GovernedTopic {
               + " The topic is compacted, so a moved key's old value would never be replaced or deleted. To move keys, apply the plan to a new topic and copy the records there.");
     } else if (moves == Moves.REFUSE) {
       throw new PlanTopicException(
-          finding + " A moved key loses its order. If the readers can take that, " + CONSENT);
+          finding
+              + " A moved key loses its order. If the readers can take that, "
+              + CONSENT
+              + " If not, see --keep-order.");
+    } else if (moves == Moves.KEEP_ORDER) {
+      throw new PlanTopicException(
+          finding
+              + " Order is kept only from a plan that the writers follow. First apply one that places keys as they lie, and give every writer PlannedProducer.");
     }
   }
 }

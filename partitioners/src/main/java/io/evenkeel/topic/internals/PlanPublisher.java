@@ -2,9 +2,12 @@ package io.evenkeel.topic.internals;
 
 import io.evenkeel.key.Decoding;
 import io.evenkeel.plan.Plan;
+import io.evenkeel.plan.internals.PlanJson;
 import io.evenkeel.topic.Moves;
+import io.evenkeel.topic.PlanTopic;
 import io.evenkeel.topic.PlanTopicException;
 import io.evenkeel.topic.PlanVersion;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -19,7 +22,9 @@ public record PlanPublisher(
 
   /** As {@link #apply}, but refused if the active version is no longer this one. */
   public PlanVersion replace(Optional<PlanVersion> active, Plan plan, Moves moves) {
-    if (active.isPresent() && holds(active.get(), plan)) {
+    boolean wasOrdered = active.filter(PlanVersion::keepsOrder).isPresent();
+    // Under ALLOW the same plan is published again, for the producers that cannot keep order.
+    if (active.isPresent() && holds(active.get(), plan) && !(wasOrdered && moves == Moves.ALLOW)) {
       return active.get();
     }
     GovernedTopic topic = new GovernedTopic(target, plan, decoding, store).requireRoom();
@@ -30,8 +35,19 @@ public record PlanPublisher(
     } else {
       topic.checkRepair(store.read().flatMap(plans -> plans.lastReadable(target)), moves);
     }
+    // Producers that kept an older plan must not jump to this one either, if it moves nothing.
+    boolean ordered =
+        moves != Moves.ALLOW
+            && active.isPresent()
+            && (wasOrdered || !plan.placesAlike(active.get().plan()));
+    List<Long> ends =
+        ordered ? OrderedChange.prepare(target, active.orElseThrow(), store) : List.of();
     PlanVersion winner =
-        store.publish(target, active.map(PlanVersion::version).orElse(0) + 1, plan, provenance);
+        store.publish(
+            target,
+            active.map(PlanVersion::version).orElse(0) + 1,
+            new PlanJson.Stored(plan, ends),
+            provenance);
     if (!holds(winner, plan)) {
       throw new PlanTopicException(
           "Another publisher made %s first, so this plan is not active. Compare the two, and apply this one again if it is still wanted."
@@ -41,11 +57,11 @@ public record PlanPublisher(
   }
 
   /**
-   * Refuses what no consent would allow, as if the topic had all the partitions that the plan
+   * Refuses what this consent would not allow, as if the topic had all the partitions that the plan
    * needs.
    */
-  public void rehearse(Plan before, Plan after) {
-    new GovernedTopic(target, after, decoding, store).checkChange(before, "now", Moves.ALLOW);
+  public void rehearse(Plan before, Plan after, Moves moves) {
+    new GovernedTopic(target, after, decoding, store).checkChange(before, "now", moves);
   }
 
   public Optional<PlanVersion> offer(Plan plan) {

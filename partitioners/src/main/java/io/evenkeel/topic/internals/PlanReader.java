@@ -6,6 +6,7 @@ import io.evenkeel.internals.ClientSettings;
 import io.evenkeel.internals.Failures;
 import io.evenkeel.internals.TopicInspector;
 import io.evenkeel.plan.Plan;
+import io.evenkeel.plan.internals.PlanJson;
 import io.evenkeel.topic.PlanTopicException;
 import io.evenkeel.topic.PlanVersion;
 import io.evenkeel.topic.internals.PlanLog.Entry;
@@ -189,13 +190,14 @@ public final class PlanReader implements AutoCloseable {
       log.remove(key);
     } else {
       CRC32C checksum = new CRC32C();
-      checksum.update(value);
+      int start = PlanJson.startOfPlan(value);
+      checksum.update(value, start, value.length - start);
       Entry entry =
           new Entry(
               key,
               record.offset(),
               record.timestamp(),
-              (long) value.length << Integer.SIZE | checksum.getValue(),
+              (long) (value.length - start) << Integer.SIZE | checksum.getValue(),
               Provenance.read(record.headers()));
       log.add(entry);
       hold(new Held(entry, value));

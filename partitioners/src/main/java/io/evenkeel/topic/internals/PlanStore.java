@@ -4,6 +4,7 @@ import io.evenkeel.internals.ClientSettings;
 import io.evenkeel.internals.Threads;
 import io.evenkeel.internals.TopicInspector;
 import io.evenkeel.plan.Plan;
+import io.evenkeel.plan.internals.PlanJson;
 import io.evenkeel.topic.PlanTopic;
 import io.evenkeel.topic.PlanTopicException;
 import io.evenkeel.topic.PlanVersion;
@@ -71,11 +72,15 @@ public final class PlanStore implements AutoCloseable {
   public void propose(String name, Plan plan, Provenance provenance) {
     RecordKey key = RecordKey.proposal(name);
     renew();
-    writer.write(key, plan, provenance);
+    writer.write(key, new PlanJson.Stored(plan, List.of()), provenance);
   }
 
   /** Writes a version and reads back who won it. */
   public PlanVersion publish(String name, int version, Plan plan, Provenance provenance) {
+    return publish(name, version, new PlanJson.Stored(plan, List.of()), provenance);
+  }
+
+  PlanVersion publish(String name, int version, PlanJson.Stored plan, Provenance provenance) {
     RecordKey key = RecordKey.newVersion(name, version);
     writer.write(key, plan, provenance);
     Optional<PlanVersion> winner;

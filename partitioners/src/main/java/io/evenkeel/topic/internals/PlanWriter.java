@@ -6,6 +6,7 @@ import io.evenkeel.internals.ClientSettings;
 import io.evenkeel.internals.Failures;
 import io.evenkeel.internals.TopicInspector;
 import io.evenkeel.plan.Plan;
+import io.evenkeel.plan.internals.PlanJson;
 import io.evenkeel.topic.PlanTopicException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -52,8 +53,8 @@ final class PlanWriter {
   }
 
   /** Returns once every in-sync replica has the record. */
-  void write(RecordKey key, Plan plan, Provenance provenance) {
-    String json = plan.toJson();
+  void write(RecordKey key, PlanJson.Stored plan, Provenance provenance) {
+    String json = PlanJson.write(plan);
     // A record that readers reject would stop every new producer of the topic.
     Plan.fromJson(json);
     if (inspector.find(topic, WRITE).isEmpty()) {

@@ -55,7 +55,8 @@ public final class Rebalancer {
     }
     rules.removeIf(
         rule -> rule.kind() == Rule.Kind.SPREAD && !rule.byHand() && !held.contains(rule.key()));
-    Plan amended = new Plan(spec, start.partitions(), start.base(), rules, start.subKey());
+    Plan amended =
+        new Plan(spec, start.partitions(), start.base(), rules, start.subKey(), start.formats());
     if (traffic.skew(amended, strategy.weight()) <= evenEnough) {
       return amended;
     }
@@ -82,7 +83,8 @@ public final class Rebalancer {
         plan.rules().stream()
             .map(rule -> keys.contains(rule.key()) ? marked(rule, byHand) : rule)
             .toList();
-    return new Plan(plan.keySpec(), plan.partitions(), plan.base(), rules, plan.subKey());
+    return new Plan(
+        plan.keySpec(), plan.partitions(), plan.base(), rules, plan.subKey(), plan.formats());
   }
 
   private static Rule marked(Rule rule, boolean byHand) {

@@ -88,9 +88,15 @@ public record StrategyResolver(
   }
 
   private static Key read(KeySpec spec, Object key) {
-    return key instanceof Key given
-        ? Rekey.to(spec, given)
-        : KeyReader.of(spec, Decoding.NONE).read("", key, null, null, null);
+    Column first = spec.columns().get(0);
+    if (key instanceof Key given) {
+      return Rekey.to(spec, given);
+    } else if (spec.columns().size() == 1
+        && (first.part() != null || !first.source().followsFromKey())) {
+      // The column's value is given, since no record key holds just that.
+      return Key.of(spec, key);
+    }
+    return KeyReader.of(spec, Decoding.NONE).read("", key, null, null, null);
   }
 
   private void check(KeyRequest<Key> request, int partitions) {
@@ -110,7 +116,9 @@ public record StrategyResolver(
   }
 
   private static void checkSubKey(KeySpec subKey, KeySpec spec) {
-    boolean wholeKey = spec.columns().stream().anyMatch(column -> column.path().isEmpty());
+    boolean wholeKey =
+        spec.columns().stream()
+            .anyMatch(column -> column.path().isEmpty() && column.part() == null);
     List<String> names = spec.columns().stream().map(Column::name).toList();
     if (subKey.columns().stream()
         .allMatch(c -> names.contains(c.name()) || (wholeKey && c.source().followsFromKey()))) {

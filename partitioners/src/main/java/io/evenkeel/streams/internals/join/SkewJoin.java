@@ -18,6 +18,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.kstream.Joined;
@@ -190,9 +191,9 @@ public final class SkewJoin<K, V, T, R> implements FixedKeyProcessorSupplier<K, 
     public void process(Record<K, Match<V, T>> record) {
       K key = record.key();
       Match<V, T> match = record.value();
-      int partition = placement.partition(topic, key, match.value());
+      int partition = placement.partition(topic, key, match.value(), record.headers());
       byte[] row = match.row() == null ? null : rowCodec.encode(match.row());
-      Copies known = key == null ? null : copiesOf(key, match.value());
+      Copies known = key == null ? null : copiesOf(key, match.value(), record.headers());
       if (known != null && !Arrays.equals(known.row, row)) {
         known.row = row;
         known.holders.clear();
@@ -217,8 +218,8 @@ public final class SkewJoin<K, V, T, R> implements FixedKeyProcessorSupplier<K, 
       return Frame.create().putTag(where).putBytes(value).putBytes(row).toBytes();
     }
 
-    private @Nullable Copies copiesOf(K key, V value) {
-      if (keysAreWhole || !placement.spreads(topic, key, value)) {
+    private @Nullable Copies copiesOf(K key, V value, Headers headers) {
+      if (keysAreWhole || !placement.spreads(topic, key, value, headers)) {
         return null;
       }
       if (context().currentSystemTimeMs() >= renewAt || sent.size() >= MAX_KEYS_COPIED) {

@@ -1,16 +1,20 @@
 package io.evenkeel.streams.internals.shuffle;
 
+import io.evenkeel.key.Column;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeyReader;
 import io.evenkeel.key.KeySpec;
+import io.evenkeel.key.RecordView;
 import io.evenkeel.key.internals.SortableBytes;
 import io.evenkeel.streams.internals.Frame;
 import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.processor.api.ContextualProcessor;
+import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a spec's columns the key of a stream, in bytes that depend on their values alone. */
@@ -19,7 +23,27 @@ public final class ColumnKeys {
 
   public static <K, V> KStream<Key, V> keyBy(KStream<K, V> stream, KeySpec spec) {
     KeyReader reader = KeyReader.of(requireTyped(spec), Decoding.NONE);
-    return stream.selectKey((key, value) -> present(reader.read("", key, null, value, null)));
+    if (!spec.reads(Column.Source.HEADER)) {
+      return stream.selectKey((key, value) -> present(reader.read("", key, null, value, null)));
+    }
+    return stream.process(
+        () ->
+            new ContextualProcessor<K, V, Key, V>() {
+              @Override
+              public void process(Record<K, V> record) {
+                context()
+                    .forward(
+                        record.withKey(
+                            reader.read(
+                                new RecordView(
+                                    "",
+                                    record.key(),
+                                    null,
+                                    record.value(),
+                                    null,
+                                    record.headers()))));
+              }
+            });
   }
 
   public static Serde<Key> serde(KeySpec spec) {

@@ -1,6 +1,8 @@
 package io.evenkeel.streams.internals.shuffle;
 
 import io.evenkeel.key.Column;
+import io.evenkeel.key.Format;
+import io.evenkeel.key.Formats;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.streams.internals.DefaultSerdes;
 import io.evenkeel.streams.internals.Frame;
@@ -18,6 +20,11 @@ public final class KeyBytes {
   public static boolean areReadBy(@Nullable KeySpec spec) {
     return spec != null
         && spec.columns().stream().anyMatch(c -> c.source() == Column.Source.SERIALIZED_KEY);
+  }
+
+  /** Whether only its bytes tell what a key holds: a string may be JSON, or be written as JSON. */
+  public static boolean decide(Formats formats, Object key) {
+    return key instanceof String && Format.JSON.equals(formats.key());
   }
 
   /** The bytes that Streams hashes for this key: for a windowed key, those of the inner one. */

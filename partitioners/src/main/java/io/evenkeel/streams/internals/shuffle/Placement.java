@@ -2,13 +2,12 @@ package io.evenkeel.streams.internals.shuffle;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.evenkeel.key.Decoding;
+import io.evenkeel.key.Formats;
 import io.evenkeel.key.Key;
-import io.evenkeel.key.KeyReader;
+import io.evenkeel.key.RecordView;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.PlanException;
 import io.evenkeel.plan.Router;
-import io.evenkeel.plan.Rule;
 import io.evenkeel.streams.internals.OperatorSpec;
 import io.evenkeel.streams.internals.compat.Fatal;
 import io.evenkeel.streams.internals.compat.PortablePartitioner;
@@ -21,6 +20,7 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serializer;
 import org.apache.kafka.streams.StreamsConfig;
@@ -34,7 +34,7 @@ public final class Placement<K> extends PortablePartitioner<Object, Object> {
   private final Serde<K> keys;
   private final Serializer<Object> serializer;
   private final Router router;
-  private final KeyReader reader;
+
   private final boolean readsBytes;
   private final boolean dealsKeys;
   private final List<Optional<Set<Integer>>> answers;
@@ -45,10 +45,9 @@ public final class Placement<K> extends PortablePartitioner<Object, Object> {
     this.keys = keys;
     this.serializer = (Serializer<Object>) keys.serializer();
     this.router = plan.router();
-    this.reader = KeyReader.of(plan.keySpec(), Decoding.NONE);
+
     this.readsBytes = KeyBytes.areReadBy(plan.keySpec()) || KeyBytes.areReadBy(plan.subKey());
-    this.dealsKeys =
-        plan.subKey() == null && plan.rules().stream().anyMatch(r -> r.kind() == Rule.Kind.SPREAD);
+    this.dealsKeys = plan.dealsInTurn();
     this.answers =
         IntStream.range(0, plan.partitions()).mapToObj(p -> Optional.of(Set.of(p))).toList();
   }
@@ -92,21 +91,24 @@ public final class Placement<K> extends PortablePartitioner<Object, Object> {
   }
 
   /** The plan's columns in this record. */
-  public Key read(String topic, @Nullable Object key, @Nullable Object value) {
-    return reader.read(topic, key, bytes(topic, key), value, null);
+  public Key read(
+      String topic, @Nullable Object key, @Nullable Object value, @Nullable Headers headers) {
+    return router.keyOf(new RecordView(topic, key, bytes(topic, key), value, null, headers));
   }
 
-  public int partition(String topic, @Nullable Object key, @Nullable Object value) {
-    return router.partition(topic, key, bytes(topic, key), value, null);
+  public int partition(
+      String topic, @Nullable Object key, @Nullable Object value, @Nullable Headers headers) {
+    return router.partition(new RecordView(topic, key, bytes(topic, key), value, null, headers));
   }
 
   /** Every partition that the plan may give this record. */
-  List<Integer> partitionsOf(String topic, @Nullable Object key, @Nullable Object value) {
+  List<Integer> partitionsOf(
+      String topic, @Nullable Object key, @Nullable Object value, @Nullable Headers headers) {
     // A sub-key picks one of a key's partitions; only a dealt key has a choice.
     boolean dealt = dealsKeys || (key == null && router.isKeyless(null));
     return dealt
-        ? router.partitionsOf(read(topic, key, value))
-        : List.of(partition(topic, key, value));
+        ? router.partitionsOf(read(topic, key, value, headers))
+        : List.of(partition(topic, key, value, headers));
   }
 
   /** A partitioner that reads the plan's columns from what the function makes of a record. */
@@ -116,26 +118,33 @@ public final class Placement<K> extends PortablePartitioner<Object, Object> {
           "This plan reads the serialized key, so derived columns would have no effect; use a"
               + " plan whose key spec names them.");
     }
+    // What the function returns is no record key, and so is in no format.
+    Placement<K> derived =
+        new Placement<>(plan.withFormats(new Formats(null, plan.formats().value())), keys);
     return new PortablePartitioner<>() {
       @Override
       public Optional<Set<Integer>> choose(
-          String topic, @Nullable K key, @Nullable V value, int count) {
-        return Placement.this.choose(topic, columns.apply(key, value), value, count);
+          String topic, @Nullable K key, @Nullable V value, @Nullable Headers headers, int count) {
+        return derived.choose(topic, columns.apply(key, value), value, headers, count);
       }
     };
   }
 
   /** Whether the plan spreads this record's key, in turn or by a sub-key. */
-  public boolean spreads(String topic, Object key, @Nullable Object value) {
-    return router.partitionsOf(read(topic, key, value)).size() > 1;
+  public boolean spreads(String topic, Object key, @Nullable Object value, Headers headers) {
+    return router.partitionsOf(read(topic, key, value, headers)).size() > 1;
   }
 
   @Override
   public Optional<Set<Integer>> choose(
-      String topic, @Nullable Object key, @Nullable Object value, int count) {
+      String topic,
+      @Nullable Object key,
+      @Nullable Object value,
+      @Nullable Headers headers,
+      int count) {
     int partition = key instanceof Addressed addressed ? addressed.partition() : Addressed.ANY;
     if (partition == Addressed.ANY) {
-      partition = partition(topic, Addressed.unwrap(key), value);
+      partition = partition(topic, Addressed.unwrap(key), value, headers);
     }
     if (count < answers.size()) {
       // TopologyTestDriver gives every topic one partition.
@@ -152,6 +161,8 @@ public final class Placement<K> extends PortablePartitioner<Object, Object> {
   }
 
   private byte @Nullable [] bytes(String topic, @Nullable Object key) {
-    return key == null || !readsBytes ? null : KeyBytes.hashed(serializer, topic, key);
+    return key == null || !(readsBytes || KeyBytes.decide(plan.formats(), key))
+        ? null
+        : KeyBytes.hashed(serializer, topic, key);
   }
 }

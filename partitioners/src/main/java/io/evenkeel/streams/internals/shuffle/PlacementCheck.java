@@ -93,7 +93,8 @@ public final class PlacementCheck<K, V> extends ContextualFixedKeyProcessor<K, V
   @Override
   public void process(FixedKeyRecord<K, V> record) {
     if (placement != null) {
-      List<Integer> expected = placement.partitionsOf(topic, record.key(), record.value());
+      List<Integer> expected =
+          placement.partitionsOf(topic, record.key(), record.value(), record.headers());
       int own = context().taskId().partition();
       if (!expected.contains(own)) {
         // The key is left out: it may be private, and the offset finds it.

@@ -2,17 +2,18 @@ package io.evenkeel.streams.internals.shuffle;
 
 import io.evenkeel.internals.ClientSettings;
 import io.evenkeel.internals.TopicInspector;
+import io.evenkeel.key.Column;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.streams.internals.OperatorSpec;
 import io.evenkeel.streams.internals.compat.DslInternals;
 import io.evenkeel.streams.internals.compat.DslOptions;
+import io.evenkeel.streams.internals.compat.PortablePartitioner;
 import io.evenkeel.topic.internals.Compaction;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Produced;
-import org.apache.kafka.streams.processor.StreamPartitioner;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
@@ -37,16 +38,37 @@ public final class PlannedSinks {
       String topic,
       Plan plan,
       Produced<K, V> produced,
-      Function<Placement<K>, StreamPartitioner<? super K, ? super V>> partitioner) {
+      Function<Placement<K>, PortablePartitioner<? super K, ? super V>> partitioner) {
     OperatorSpec<K, V> spec = DslInternals.inherit(DslOptions.of(produced, topic), stream);
-    StreamPartitioner<? super K, ? super V> placement =
-        partitioner.apply(new Placement<>(plan, spec.keys()));
+    Placement<K> placement = new Placement<>(plan, spec.keys());
+    PortablePartitioner<? super K, ? super V> chosen = partitioner.apply(placement);
     if (spec.declaredKeys() == null) {
       // Only a processor can bind the default serde.
       OnStart.run(stream, topic + "-serde", context -> {});
     }
     check(stream, topic, plan);
-    stream.to(topic, DslOptions.with(produced, placement));
+    if (!plan.reads(Column.Source.HEADER)) {
+      stream.to(topic, DslOptions.with(produced, chosen));
+      return;
+    }
+    // Older releases show a partitioner no headers.
+    stream
+        .<Object, V>process(
+            () ->
+                new Addresser<>(
+                    context -> topic,
+                    (name, record) ->
+                        chosen
+                            .choose(
+                                name,
+                                record.key(),
+                                record.value(),
+                                record.headers(),
+                                plan.partitions())
+                            .orElseThrow()
+                            .iterator()
+                            .next()))
+        .to(topic, Produced.with(Addressed.serde(spec.keys()), spec.values(), placement));
   }
 
   /** Refuses a plan that would defeat compaction. The first task of an instance asks, once. */

@@ -1,6 +1,7 @@
 package io.evenkeel.streams.internals.shuffle;
 
 import io.evenkeel.hash.internals.Hashes;
+import io.evenkeel.key.Column;
 import io.evenkeel.streams.internals.OperatorSpec;
 import io.evenkeel.streams.internals.compat.DslInternals;
 import io.evenkeel.streams.internals.compat.PortablePartitioner;
@@ -9,6 +10,7 @@ import io.evenkeel.streams.internals.time.Gate;
 import io.evenkeel.streams.internals.time.SenderClock;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serializer;
 import org.apache.kafka.streams.kstream.KStream;
@@ -41,7 +43,7 @@ public final class Shuffles {
   /** Through a repartition topic with the plan's number of partitions. */
   public static <K, V> KStream<K, V> byPlan(
       KStream<K, V> stream, Placement<K> placement, OperatorSpec<K, V> spec) {
-    return addressed(keepingNulls(stream, spec), placement, spec);
+    return addressed(bound(stream, placement, spec), placement, spec);
   }
 
   /** As {@link #byPlan}, for keys that may have been {@link Addressed} already. */
@@ -57,7 +59,7 @@ public final class Shuffles {
    */
   static <K, V> KStream<K, V> toMeet(
       KStream<K, V> stream, Placement<K> other, OperatorSpec<K, V> spec) {
-    return through(keepingNulls(stream, spec), options(spec, other));
+    return through(bound(stream, other, spec), options(spec, other));
   }
 
   /** By Kafka's default, with the number of partitions left to Streams. */
@@ -95,6 +97,23 @@ public final class Shuffles {
     return stream.selectKey((key, value) -> key, node);
   }
 
+  /**
+   * Older releases show a partitioner no headers, so a plan that reads them is asked before the
+   * sink.
+   */
+  private static <K, V> KStream<Object, V> bound(
+      KStream<K, V> stream, Placement<K> placement, OperatorSpec<K, V> spec) {
+    return placement.plan().reads(Column.Source.HEADER)
+        ? stream.process(
+            () ->
+                new Addresser<>(
+                    spec::topic,
+                    (topic, record) ->
+                        placement.partition(topic, record.key(), record.value(), record.headers())),
+            spec.node("key"))
+        : keepingNulls(stream, spec);
+  }
+
   private static <K, V> KStream<Object, V> keepingNulls(
       KStream<K, V> stream, OperatorSpec<K, V> spec) {
     return stream.selectKey((key, value) -> key == null ? Addressed.NO_KEY : key, spec.node("key"));
@@ -126,7 +145,11 @@ public final class Shuffles {
 
     @Override
     public Optional<Set<Integer>> choose(
-        String topic, @Nullable Object key, @Nullable Object value, int count) {
+        String topic,
+        @Nullable Object key,
+        @Nullable Object value,
+        @Nullable Headers headers,
+        int count) {
       byte[] hashed;
       if (key instanceof Windowed) {
         hashed = KeyBytes.hashed(keys, topic, key);

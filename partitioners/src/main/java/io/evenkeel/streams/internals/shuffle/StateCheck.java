@@ -111,7 +111,7 @@ public final class StateCheck {
     int own = context.taskId().partition();
     try (KeyValueIterator<?, ?> rows = all(context.getStateStore(store))) {
       while (rows != null && rows.hasNext()) {
-        List<Integer> expected = placement.partitionsOf(topic, rows.next().key, null);
+        List<Integer> expected = placement.partitionsOf(topic, rows.next().key, null, null);
         if (!expected.contains(own)) {
           throw new IllegalStateException(
               "Partition %d of the store %s holds a key that the %s now sends to %s."

@@ -53,8 +53,8 @@ public final class SortSender<K, V> extends ContextualProcessor<K, V, Object, by
 
   @Override
   public void process(Record<K, V> record) {
-    Key columns = placement.read(topic, record.key(), record.value());
-    int partition = placement.partition(topic, record.key(), record.value());
+    Key columns = placement.read(topic, record.key(), record.value(), record.headers());
+    int partition = placement.partition(topic, record.key(), record.value(), record.headers());
     Frame frame =
         Frame.create()
             .putTag(Message.RECORD)

@@ -2,6 +2,9 @@ package io.evenkeel.streams.sampling.internals;
 
 import io.evenkeel.internals.ClientSettings;
 import io.evenkeel.plan.Plan;
+import io.evenkeel.plan.PlanException;
+import io.evenkeel.sample.HotKeys;
+import io.evenkeel.sample.Strategy;
 import io.evenkeel.topic.Moves;
 import io.evenkeel.topic.PlanTopic;
 import io.evenkeel.topic.PlanVersion;
@@ -39,6 +42,13 @@ public interface PlanDestination extends AutoCloseable {
       @Nullable String source,
       boolean running,
       BooleanSupplier revoked) {
+    Strategy strategy = settings.strategy;
+    if (settings.moves == Moves.KEEP_ORDER
+        && strategy.hotKeys() == HotKeys.SPREAD
+        && strategy.subKey().isEmpty()) {
+      throw new PlanException(
+          "Spreading a key in turn gives up its order. Isolate hot keys, or spread them by a sub-key.");
+    }
     return settings.target == null
         ? new InMemory()
         : new ToTopic(
@@ -97,7 +107,7 @@ public interface PlanDestination extends AutoCloseable {
 
     @Override
     public Optional<Plan> proposal() {
-      return settings.moves == Moves.ALLOW
+      return settings.moves != Moves.REFUSE
           ? Optional.empty()
           : plans.version(target, RecordKey.PROPOSAL).map(PlanVersion::plan);
     }
@@ -117,8 +127,8 @@ public interface PlanDestination extends AutoCloseable {
           new PlanPublisher(
               plans, target, settings.decoding, new Provenance(source, since, running));
       Optional<PlanVersion> version =
-          settings.moves == Moves.ALLOW
-              ? Optional.of(publisher.apply(plan, Moves.ALLOW))
+          settings.moves != Moves.REFUSE
+              ? Optional.of(publisher.apply(plan, settings.moves))
               : publisher.offer(plan);
       try {
         if (running) {

@@ -31,7 +31,7 @@ final class SampledTopic implements AutoCloseable {
                   topic,
                   settings.strategy.keySpec(),
                   settings.strategy.subKey().orElse(null),
-                  settings.decoding));
+                  settings.reading()));
       String target = settings.target;
       if (target != null) {
         Plan.kafkaDefault(settings.strategy.partitions())

@@ -29,6 +29,11 @@ public final class SamplerSettings implements Cloneable {
     this.strategy = strategy;
   }
 
+  /** How the strategy's records are read. */
+  public Decoding reading() {
+    return decoding.withFormats(strategy.formats());
+  }
+
   public SamplerSettings copy() {
     try {
       return (SamplerSettings) clone();

@@ -2,7 +2,10 @@ package io.evenkeel.topic.internals.writers;
 
 import io.evenkeel.hash.KeyHash;
 import io.evenkeel.hash.internals.Hashes;
+import io.evenkeel.key.Column;
 import io.evenkeel.key.Decoding;
+import io.evenkeel.key.Format;
+import io.evenkeel.key.Formats;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeyReader;
 import io.evenkeel.key.KeySpec;
@@ -59,7 +62,13 @@ public final class CandidateRules {
       } else if (!Hashes.isOfBytes(hash)) {
         for (Guess guess : GUESSES) {
           addHash(
-              hash, KeySpec.parse("key " + guess.type), Decoding.NONE, guess.type, guess.length);
+              hash,
+              KeySpec.parse("key " + guess.type),
+              guess.length == 0
+                  ? Decoding.NONE
+                  : Decoding.NONE.withFormats(Formats.ofKey(Format.KAFKA)),
+              guess.type,
+              guess.length);
         }
       }
     }
@@ -109,7 +118,9 @@ public final class CandidateRules {
     return firstPlanProblem;
   }
 
-  /** Whether some rule looks at the value, so that records with no key have a place too. */
+  /**
+   * Whether some rule looks at the value or a header, so that records with no key have a place too.
+   */
   public boolean placesByValue() {
     return readsValue;
   }
@@ -118,7 +129,7 @@ public final class CandidateRules {
     boolean first = plans.isEmpty();
     Plan plan = named.plan();
     PlanCheck check = new PlanCheck(plan, decoding);
-    readsValue |= plan.readsValue();
+    readsValue |= plan.readsValue() || plan.reads(Column.Source.HEADER);
     PlacementRule.Placement placement =
         (record, count) -> {
           try {
@@ -152,12 +163,12 @@ public final class CandidateRules {
   private void addHash(KeyHash hash, KeySpec spec, Decoding how, String what, int length) {
     Plan adoption;
     try {
-      adoption = Plan.hash(hash, spec, partitions);
+      adoption = Plan.hash(hash, spec, partitions).withFormats(how.formats().usedBy(spec, null));
     } catch (PlanException notForThisSpec) {
       return;
     }
     KeyReader reader = KeyReader.of(spec, how);
-    readsValue |= spec.readsValue();
+    readsValue |= !spec.readsKeyOnly();
     PlacementRule.Placement placement =
         (record, count) -> {
           if (length > 0 && (record.key() == null || record.key().length != length)) {
@@ -169,11 +180,11 @@ public final class CandidateRules {
             return false;
           }
         };
-    String owner = Hashes.isOfBytes(hash) ? "the " : "Spark's ";
+
     hashes.add(
         new PlacementRule(
             hash + "(" + what + ")",
-            owner + hash + " hash of " + what,
+            Hashes.describe(hash) + " of " + what,
             partitions,
             null,
             adoption,

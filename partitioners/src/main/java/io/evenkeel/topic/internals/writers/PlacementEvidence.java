@@ -13,10 +13,12 @@ import io.evenkeel.plan.Rule;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.errors.SerializationException;
@@ -34,6 +36,7 @@ public final class PlacementEvidence implements TopicScan.Sink {
   private static final int ENOUGH_TO_DEAL = 20;
 
   private static final int PLACEMENTS_KEPT = 2000;
+  private static final int KEYS_COUNTED = 64;
 
   /** What is known of the records of a key that has a rule. */
   private static final class Ruled {
@@ -49,6 +52,7 @@ public final class PlacementEvidence implements TopicScan.Sink {
   private final Map<Key, Ruled> ruled = new TreeMap<>();
   private final Map<List<Object>, ConsumerRecord<byte[], byte[]>> placements =
       new LinkedHashMap<>();
+  private final Set<Key> distinct = new HashSet<>();
   private final int[] placementsKept;
   private final long[] loads;
   private long keyed;
@@ -89,7 +93,7 @@ public final class PlacementEvidence implements TopicScan.Sink {
     if (check.router().isKeyless(record.key())) {
       return;
     }
-    boolean hasPlace = record.key() != null || plan.keySpec().readsValue();
+    boolean hasPlace = record.key() != null || !plan.keySpec().readsKeyOnly();
     if (record.key() != null
         && record.key().length == 0
         && plan.base() instanceof Base.Hash base
@@ -127,6 +131,11 @@ public final class PlacementEvidence implements TopicScan.Sink {
   /** The records that have a place by the plan, and that it could read. */
   public long keyed() {
     return keyed;
+  }
+
+  /** How many different keys the plan has read, as far as that is evidence. */
+  public int distinctKeys() {
+    return distinct.size();
   }
 
   /** The records that it could not read. */
@@ -210,6 +219,9 @@ public final class PlacementEvidence implements TopicScan.Sink {
 
   private void tally(ConsumerRecord<byte[], byte[]> record, List<Integer> planned) {
     keyed++;
+    if (distinct.size() < KEYS_COUNTED) {
+      distinct.add(check.key(record));
+    }
     boolean fits = planned.contains(record.partition());
     if (!fits && misplaced++ == 0 && example == null) {
       example =

@@ -36,7 +36,7 @@ public record PlacementRule(
   public PlacementRule over(int fewer) {
     Plan narrower =
         adoption != null && adoption.base() instanceof Base.Hash base
-            ? Plan.hash(base.hash(), adoption.keySpec(), fewer)
+            ? Plan.hash(base.hash(), adoption.keySpec(), fewer).withFormats(adoption.formats())
             : null;
     return new PlacementRule(id, description, fewer, null, narrower, placement);
   }
@@ -66,7 +66,7 @@ public record PlacementRule(
     String key =
         adoption.keySpec().equals(KeySpec.SERIALIZED_KEY)
             ? ""
-            : " --key '" + adoption.keySpec() + "'";
+            : " --key '" + adoption.keySpec().toString().replace("'", "'\\''") + "'";
     return Optional.of(
         "evenkeel plan --partitions %d --by hash --hash %s%s --out plan.json"
             .formatted(partitions, base.hash(), key));

@@ -3,7 +3,10 @@ package io.evenkeel.topic.internals.writers;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.evenkeel.key.Column;
 import io.evenkeel.key.Decoding;
+import io.evenkeel.key.Format;
+import io.evenkeel.key.Formats;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeyReader;
@@ -13,6 +16,7 @@ import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.Router;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.serialization.Deserializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,10 +33,10 @@ final class PlanCheck {
 
   PlanCheck(Plan plan, Decoding decoding) {
     this.plan = plan;
-    this.decoding = decoding;
+    this.decoding = decoding.withFormats(plan.formats());
     this.router = plan.router(decoding);
-    this.keys = KeyReader.of(plan.keySpec(), decoding);
-    this.subKeys = plan.subKey() == null ? null : KeyReader.of(plan.subKey(), decoding);
+    this.keys = KeyReader.of(plan.keySpec(), this.decoding);
+    this.subKeys = plan.subKey() == null ? null : KeyReader.of(plan.subKey(), this.decoding);
   }
 
   Router router() {
@@ -67,23 +71,32 @@ final class PlanCheck {
 
   /** Whether we see what a producer would of the parts that a spec reads. */
   boolean isLegible(KeySpec spec, ConsumerRecord<byte[], byte[]> record) {
-    return spec.columns().stream()
-        .allMatch(
-            column ->
-                column.source().followsFromKey()
-                    ? decoding.keyDeserializer() != null
-                        || record.key() == null
-                        || text(record.key()) != null
-                    : decoding.valueDeserializer() != null
-                        || record.value() == null
-                        || text(record.value()) != null);
+    Formats formats = decoding.formats();
+    return (!spec.reads(Column.Source.KEY)
+            || isLegible(record.key(), formats.key(), decoding.keyDeserializer()))
+        && (!spec.readsValue()
+            || isLegible(record.value(), formats.value(), decoding.valueDeserializer()));
+  }
+
+  private static boolean isLegible(
+      byte @Nullable [] part, @Nullable Format format, @Nullable Deserializer<?> deserializer) {
+    if (part == null || deserializer != null) {
+      return true;
+    }
+    return format == null
+        ? text(part) != null
+        : format.encoding() != Format.Encoding.AVRO
+            && format.encoding() != Format.Encoding.PROTOBUF;
   }
 
   private Key read(KeyReader reader, ConsumerRecord<byte[], byte[]> record) {
     try {
       return reader.read(RecordView.of(record));
     } catch (KeyException asBytes) {
-      String key = decoding.keyDeserializer() == null ? text(record.key()) : null;
+      String key =
+          decoding.keyDeserializer() == null && decoding.formats().key() == null
+              ? text(record.key())
+              : null;
       if (key == null) {
         throw asBytes;
       }

@@ -1,5 +1,6 @@
 package io.evenkeel.streams.sampling.internals.topology;
 
+import io.evenkeel.key.Formats;
 import io.evenkeel.key.KeyReader;
 import io.evenkeel.key.RecordView;
 import io.evenkeel.sample.KeySummary;
@@ -8,6 +9,7 @@ import io.evenkeel.sample.internals.KeySample;
 import io.evenkeel.streams.internals.Frame;
 import io.evenkeel.streams.internals.shuffle.KeyBytes;
 import io.evenkeel.streams.sampling.internals.SamplerSettings;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
@@ -19,28 +21,34 @@ final class TypedKeys<K, V> {
   private final Serializer<K> keys;
   private final Serializer<V> values;
   private final @Nullable String target;
+  private final Formats formats;
   private final boolean readsBytes;
   private final boolean weighsBytes;
 
   TypedKeys(SamplerSettings settings, Serde<K> keys, Serde<V> values) {
-    this.reader = KeyReader.of(settings.strategy.keySpec(), settings.decoding);
+    this.reader = KeyReader.of(settings.strategy.keySpec(), settings.reading());
     this.subKeys =
-        settings.strategy.subKey().map(spec -> KeyReader.of(spec, settings.decoding)).orElse(null);
+        settings.strategy.subKey().map(spec -> KeyReader.of(spec, settings.reading())).orElse(null);
     this.keys = keys.serializer();
     this.values = values.serializer();
     this.target = settings.target;
+    this.formats = settings.reading().formats();
     this.readsBytes =
         KeyBytes.areReadBy(settings.strategy.keySpec())
             || settings.strategy.subKey().filter(KeyBytes::areReadBy).isPresent();
     this.weighsBytes = settings.strategy.weight() == Weight.BYTES;
   }
 
-  void count(String source, @Nullable K key, @Nullable V value, KeySummary summary) {
+  void count(
+      String source, @Nullable K key, @Nullable V value, Headers headers, KeySummary summary) {
     // A serializer that asks a registry writes by the topic's subject.
     String topic = target == null ? source : target;
-    byte[] keyBytes = key != null && readsBytes ? KeyBytes.hashed(keys, topic, key) : null;
+    byte[] keyBytes =
+        key != null && (readsBytes || KeyBytes.decide(formats, key))
+            ? KeyBytes.hashed(keys, topic, key)
+            : null;
     long bytes = weighsBytes ? size(keys, topic, key) + size(values, topic, value) : 0;
-    RecordView record = new RecordView(source, key, keyBytes, value, null, null);
+    RecordView record = new RecordView(source, key, keyBytes, value, null, headers);
     summary.add(reader.read(record), KeySample.subKeyOf(subKeys, record), 1, bytes);
   }
 

@@ -1,4 +1,4 @@
-package io.evenkeel.producer;
+package io.evenkeel.internals;
 
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -14,8 +14,8 @@ import org.apache.kafka.common.metrics.KafkaMetric;
 import org.apache.kafka.common.metrics.MetricsReporter;
 
 /**
- * Puts a partitioner's numbers in Micrometer's global registry, which Spring Boot's registries
- * join. {@code plan-version} becomes {@code evenkeel.plan.version}. Load this only if Micrometer is
+ * Puts a client's numbers in Micrometer's global registry, which Spring Boot's registries join.
+ * {@code plan-version} becomes {@code evenkeel.plan.version}. Load this only if Micrometer is
  * there.
  */
 final class MicrometerReporter implements MetricsReporter {
@@ -31,7 +31,7 @@ final class MicrometerReporter implements MetricsReporter {
   @Override
   public void metricChange(KafkaMetric metric) {
     MetricName name = metric.metricName();
-    if (name.name().equals(PartitionerMetric.PLAN_NAME.metricName)) {
+    if (!(metric.metricValue() instanceof Double)) {
       return;
     }
     String dotted = "evenkeel." + name.name().replace(COUNTER, "").replace('-', '.');

@@ -1,0 +1,5 @@
+/** Reads Protobuf messages and their bytes. Only the provider loads without protobuf-java. */
+@NullMarked
+package io.evenkeel.protobuf.internals;
+
+import org.jspecify.annotations.NullMarked;
