@@ -11,10 +11,12 @@ import io.evenkeel.key.KeySpec;
 import io.evenkeel.key.internals.Deserializers;
 import io.evenkeel.plan.Plan;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -83,6 +85,8 @@ final class KeyOptions {
   /** A topic's format is worked out once, and said once. */
   private final Map<List<Object>, Optional<Format>> detected = new HashMap<>();
 
+  private final Set<String> empty = new HashSet<>();
+
   /** The formats that the user has stated. */
   Formats formats(ClusterOptions cluster) {
     return Deserializers.formatsIn(over(cluster.config()));
@@ -121,6 +125,13 @@ final class KeyOptions {
                     FormatDetector detector =
                         new FormatDetector(
                             topic, cluster.requireTopic(topic), part, columns, config);
+                    if (detector.isEmpty()) {
+                      // A registry's records are taken for Avro until there are some to judge by.
+                      empty.add(topic);
+                      return registryUrl != null && (part == Source.VALUE || !key.readsValue())
+                          ? Optional.of(Format.AVRO)
+                          : Optional.empty();
+                    }
                     Optional<Format> found = settled ? detector.framed() : detector.any();
                     String name = part.name().toLowerCase(Locale.ROOT);
                     found.ifPresent(
@@ -130,7 +141,16 @@ final class KeyOptions {
                                     .formatted(name, topic, format, name)));
                     return found;
                   })
-              .ifPresent(format -> config.put(setting, format.toString()));
+              .ifPresent(
+                  format -> {
+                    // Stating Avro would read Debezium's types otherwise than a plan with no format
+                    // does.
+                    boolean unstated =
+                        format.equals(Format.AVRO) && (settled || empty.contains(topic));
+                    config.put(
+                        unstated ? Deserializers.classSetting(part) : setting,
+                        unstated ? AvroDeserializer.class.getName() : format.toString());
+                  });
         }
       }
     }

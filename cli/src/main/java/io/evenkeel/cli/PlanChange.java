@@ -43,7 +43,19 @@ record PlanChange(String target, @Nullable Plan before, Plan after, Provenance m
       } else {
         console.print(PlanText.fromAndTo(from, after));
       }
-      if (from != null && from.placesAlike(after)) {
+      if (before != null
+          && before.placesAlike(after)
+          && !before.formats().equals(after.formats())) {
+        PlacementEvidence seen =
+            Standing.evidence(
+                traffic.openTopic(target, Span.ALL, after, console),
+                after,
+                new Span(null, null, PlacementEvidence.NEWEST));
+        console.say(
+            "Read in the new format, %s of the newest %s belong elsewhere."
+                .formatted(
+                    Text.percent(seen.misplacedShare()), Text.count(seen.keyed(), "record")));
+      } else if (from != null && from.placesAlike(after)) {
         console.say(before == null ? "No key moves." : "No key moves, if writers follow the plan.");
       } else if (from != null) {
         measure(from, traffic, console);

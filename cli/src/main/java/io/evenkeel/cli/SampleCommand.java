@@ -1,13 +1,18 @@
 package io.evenkeel.cli;
 
 import io.evenkeel.cli.source.BadInputException;
+import io.evenkeel.key.Decoding;
+import io.evenkeel.key.Formats;
 import io.evenkeel.key.internals.Deserializers;
+import io.evenkeel.plan.Plan;
 import io.evenkeel.sample.Strategy;
 import io.evenkeel.streams.sampling.SampledPlan;
 import io.evenkeel.streams.sampling.Sampler;
 import io.evenkeel.streams.sampling.SamplingListener;
 import io.evenkeel.topic.Moves;
+import io.evenkeel.topic.PlanVersion;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
@@ -95,6 +100,13 @@ final class SampleCommand extends Subcommand implements Runnable {
             how.groupBy == null ? keys.forTopic(cluster.config(), keys.spec) : keys.spec,
             null);
     StrategyOptions.noteByteOrder(strategy, console);
+    Plan active =
+        cluster.newestVersions(target.name, 1, any -> {}).stream()
+            .flatMap(List::stream)
+            .filter(version -> version.problem().isEmpty())
+            .map(PlanVersion::plan)
+            .findAny()
+            .orElse(null);
     try (Deserializers deserializers =
             new Deserializers(
                 keys.toRead(
@@ -102,14 +114,17 @@ final class SampleCommand extends Subcommand implements Runnable {
                     topic,
                     strategy.keySpec(),
                     strategy.subKey().orElse(null),
-                    null,
+                    active,
                     console));
         ProgressBar progress = console.progressBar()) {
+      Decoding found = deserializers.decoding();
+      Formats stated = keys.toState(cluster, found.formats(), active);
       Sampler sampler =
           timed(Sampler.of(how.withKeysByHand(strategy, strategy.keySpec())))
               .withTarget(target.name)
               .withMoves(moves)
-              .withDecoding(deserializers.decoding())
+              .withDecoding(
+                  new Decoding(found.keyDeserializer(), found.valueDeserializer(), null, stated))
               .withListener(new Listener(progress));
       if (follow) {
         console.note("Following %s; Ctrl-C stops.".formatted(topic));

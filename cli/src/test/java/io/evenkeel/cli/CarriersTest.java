@@ -7,12 +7,16 @@ import static org.awaitility.Awaitility.await;
 
 import io.evenkeel.hash.KeyHash;
 import io.evenkeel.internals.Skew;
+import io.evenkeel.key.Format;
+import io.evenkeel.key.Formats;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.local.LocalKafka;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.producer.PlanPartitioner;
 import io.evenkeel.producer.PlannedProducer;
 import io.evenkeel.producer.SparkHashPartitioner;
+import io.evenkeel.topic.Moves;
+import io.evenkeel.topic.PlanTopic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -174,7 +178,7 @@ class CarriersTest {
     Traffic digits = Traffic.create(2);
     digits.send(100, i -> digits.record(null, Traffic.utf8(String.valueOf(1000 + i))));
     Traffic quoted = Traffic.create(2);
-    quoted.send(100, i -> quoted.record(null, Traffic.utf8("\"t" + i + "\"")));
+    quoted.send(100, i -> quoted.record(null, Traffic.utf8(i == 7 ? "stray" : "\"t" + i + "\"")));
 
     assertThat(
             CommandResult.onBroker("analyze --topic " + digits.topic(), "--key", "id int")
@@ -193,6 +197,47 @@ class CarriersTest {
                 .expect(0)
                 .out())
         .contains("\"keyFormat\": \"json\"", "[\"1049\"]");
+  }
+
+  @Test
+  void aChangeOfFormatIsJudgedByTheRecords(@TempDir Path folder) throws IOException {
+    Traffic quoted = Traffic.create(PARTITIONS);
+    Plan plain = Plan.hash(KeyHash.KAFKA, KeySpec.parse("key string"), PARTITIONS);
+    String apply = "apply --target " + quoted + " --plan " + folder.resolve("plan.json");
+    Files.writeString(folder.resolve("plan.json"), plain.toJson());
+    CommandResult.onBroker(apply).expect(0);
+    quoted.sendKeys(500, i -> "\"t" + i + "\"");
+
+    Files.writeString(
+        folder.resolve("plan.json"), plain.withFormats(Formats.ofKey(Format.JSON)).toJson());
+    assertThat(CommandResult.onBroker(apply).expect(1).out())
+        .containsPattern("new format, [89]\\d");
+    Files.writeString(
+        folder.resolve("plan.json"), plain.withFormats(Formats.ofKey(Format.TEXT)).toJson());
+    assertThat(CommandResult.onBroker(apply).expect(0).out()).contains("Version 2");
+  }
+
+  @Test
+  void aProducerOfObjectsNeedsNoDeserializer() {
+    String topic = Traffic.topics().create("objects", 2);
+    try (PlanTopic plans = PlanTopic.open(config())) {
+      plans.apply(
+          topic,
+          Plan.hash(KeyHash.SQL, KeySpec.parse("name"), 2)
+              .withFormats(Formats.ofKey(Format.PROTOBUF)),
+          Moves.REFUSE);
+    }
+
+    send(
+        new PlannedProducer<>(
+            config("evenkeel.topics", topic, "proxy.host", "only for another serde"),
+            Carrier.MESSAGE.serializer(),
+            new StringSerializer()),
+        Carrier.MESSAGE,
+        topic,
+        TENANTS);
+
+    assertThat(read(topic)).hasSameSizeAs(TENANTS);
   }
 
   @ParameterizedTest

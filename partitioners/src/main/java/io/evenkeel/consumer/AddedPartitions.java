@@ -6,6 +6,7 @@ import io.evenkeel.internals.TopicScan;
 import io.evenkeel.internals.order.Stamp;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -27,6 +28,7 @@ final class AddedPartitions {
 
   private final Consumer<?, ?> consumer;
   private final ConsumerSettings settings;
+  private final Set<TopicPartition> pending = new HashSet<>();
   private final Map<String, Integer> firstCounts = new HashMap<>();
 
   AddedPartitions(Consumer<?, ?> consumer, ConsumerSettings settings) {
@@ -34,10 +36,18 @@ final class AddedPartitions {
     this.settings = settings;
   }
 
-  /** Takes the partitions that have just been assigned. */
+  /**
+   * Takes the partitions that have just been assigned. Those that a failure or a wakeup keeps it
+   * from are taken at the next call.
+   */
   void rewind(Collection<TopicPartition> assigned) {
     if (settings.startsAtEnd()) {
-      assigned.stream().collect(Collectors.groupingBy(TopicPartition::topic)).forEach(this::rewind);
+      pending.addAll(assigned);
+    }
+    if (!pending.isEmpty()) {
+      pending.retainAll(consumer.assignment());
+      pending.stream().collect(Collectors.groupingBy(TopicPartition::topic)).forEach(this::rewind);
+      pending.clear();
     }
   }
 

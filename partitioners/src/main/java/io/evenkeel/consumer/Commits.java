@@ -73,8 +73,28 @@ final class Commits {
       List<? extends ConsumerRecord<?, ?>> own = records.records(partition);
       if (!own.isEmpty()) {
         of(partition).handedOut = own.get(own.size() - 1).offset() + 1;
+        of(partition).settled = -1;
       }
     }
+  }
+
+  /**
+   * An application that commits its last record again must not undo the commit of the markers after
+   * it.
+   */
+  Map<TopicPartition, OffsetAndMetadata> raised(Map<TopicPartition, OffsetAndMetadata> offsets) {
+    Map<TopicPartition, OffsetAndMetadata> raised = new HashMap<>(offsets);
+    raised.replaceAll(
+        (partition, given) -> {
+          Progress known = progress.get(partition);
+          return known != null
+                  && given.offset() == known.handedOut
+                  && known.settled > known.handedOut
+                  && known.settled == position(consumer, partition)
+              ? new OffsetAndMetadata(known.settled, given.metadata())
+              : given;
+        });
+    return raised;
   }
 
   void forget(Collection<TopicPartition> partitions) {

@@ -21,6 +21,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.WakeupException;
 import org.apache.kafka.common.header.Header;
@@ -70,18 +71,52 @@ final class Gate {
     return !holds.isEmpty();
   }
 
-  /** The records that may be processed now. It throws nothing, as those would be lost. */
+  /**
+   * The records that may be processed now. If it throws, as on an interrupt, all of them will be
+   * fetched again.
+   */
   <K, V> ConsumerRecords<K, V> filter(ConsumerRecords<K, V> polled) {
     Map<TopicPartition, Long> ends = new HashMap<>();
-    for (TopicPartition partition : polled.partitions()) {
-      for (ConsumerRecord<K, V> record : polled.records(partition)) {
-        if (holdsAt(partition, record.offset(), record.headers())) {
-          ends.put(partition, record.offset());
-          break;
+    try {
+      for (TopicPartition partition : polled.partitions()) {
+        List<ConsumerRecord<K, V>> records = polled.records(partition);
+        for (int at = nextStamped(records, 0);
+            at < records.size();
+            at = nextStamped(records, at + 1)) {
+          if (holdsAt(partition, records.get(at).offset(), records.get(at).headers())) {
+            ends.put(partition, records.get(at).offset());
+            break;
+          }
         }
       }
+    } catch (RuntimeException e) {
+      rewind(polled);
+      throw e;
     }
     return ends.isEmpty() ? polled : ClientVersions.cut(polled, ends);
+  }
+
+  private static int nextStamped(List<? extends ConsumerRecord<?, ?>> records, int from) {
+    int size = records.size();
+    int at = from;
+    while (at < size && records.get(at).headers().lastHeader(Stamp.HEADER) == null) {
+      at++;
+    }
+    return at;
+  }
+
+  /** Under the newer group protocol, an interrupted thread cannot seek. */
+  private void rewind(ConsumerRecords<?, ?> polled) {
+    boolean interrupted = Thread.interrupted();
+    for (TopicPartition partition : polled.partitions()) {
+      polled.records(partition).stream()
+          .findFirst()
+          .ifPresent(first -> consumer.seek(partition, first.offset()));
+    }
+    forget(polled.partitions());
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   /** Holds the partition at this record if it must wait, and returns whether it does. */
@@ -115,6 +150,8 @@ final class Gate {
       check(List.of(hold));
     } catch (WakeupException e) {
       consumer.wakeup();
+    } catch (InterruptException e) {
+      throw e;
     } catch (KafkaException e) {
       LOG.debug("The next poll asks again.", e);
     }

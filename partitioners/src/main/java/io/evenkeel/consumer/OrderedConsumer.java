@@ -5,6 +5,7 @@ import io.evenkeel.internals.compat.ClientVersions;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -16,6 +17,8 @@ import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetCommitCallback;
 import org.apache.kafka.clients.consumer.SubscriptionPattern;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RecordDeserializationException;
@@ -90,6 +93,7 @@ public final class OrderedConsumer<K, V> extends KafkaConsumer<K, V> {
   public ConsumerRecords<K, V> poll(Duration timeout) {
     long nanos = TimeUnit.NANOSECONDS.convert(timeout);
     long start = System.nanoTime();
+    added.rewind(List.of());
     ConsumerRecords<K, V> records;
     long left = nanos;
     do {
@@ -142,6 +146,22 @@ public final class OrderedConsumer<K, V> extends KafkaConsumer<K, V> {
     super.assign(partitions);
     dropped.removeAll(assignment());
     forget(dropped);
+  }
+
+  @Override
+  public void commitSync(Map<TopicPartition, OffsetAndMetadata> offsets) {
+    super.commitSync(commits.raised(offsets));
+  }
+
+  @Override
+  public void commitSync(Map<TopicPartition, OffsetAndMetadata> offsets, Duration timeout) {
+    super.commitSync(commits.raised(offsets), timeout);
+  }
+
+  @Override
+  public void commitAsync(
+      Map<TopicPartition, OffsetAndMetadata> offsets, @Nullable OffsetCommitCallback callback) {
+    super.commitAsync(commits.raised(offsets), callback);
   }
 
   @Override

@@ -2,13 +2,18 @@ package io.evenkeel.plan;
 
 import io.evenkeel.hash.KeyHash;
 import io.evenkeel.hash.internals.Hashes;
+import io.evenkeel.hash.internals.SqlHash;
+import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.Key;
+import io.evenkeel.key.RecordView;
+import io.evenkeel.key.internals.ColumnFinder;
 import io.evenkeel.key.internals.StoredKey;
 import io.evenkeel.key.internals.Values;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -52,10 +57,19 @@ final class HashRouter extends Router {
   private final int @Nullable [] slots;
   private final @Nullable Entry @Nullable [] buckets;
   private final int bucketShift;
+  private final Column[] columns;
+
+  /** Null unless the hash is {@code sql} and each column has a type. */
+  private final @Nullable ColumnFinder finder;
 
   HashRouter(Plan plan, Base.Hash base, Decoding decoding) {
     super(plan, decoding);
     this.hash = base.hash();
+    this.columns = plan.keySpec().columns().toArray(Column[]::new);
+    this.finder =
+        hash == KeyHash.SQL && plan.keySpec().isTyped()
+            ? new ColumnFinder(plan.keySpec(), decoding)
+            : null;
     this.slotCount = base.slots().size();
     int[] table = base.slots().stream().mapToInt(Integer::intValue).toArray();
     this.slots = isIdentity(table) ? null : table;
@@ -108,6 +122,33 @@ final class HashRouter extends Router {
     for (Entry entry = first(code); entry != null; entry = entry.next) {
       if (entry.hash == code && entry.key.compareTo(key) == 0) {
         return entry.target;
+      }
+    }
+    return slot(code);
+  }
+
+  /** Hashes column by column, and makes a {@link Key} only if a rule's key has the same hash. */
+  @Override
+  int target(RecordView record) {
+    if (finder == null) {
+      return super.target(record);
+    }
+    Object keyRoot = finder.keyRoot(record);
+    Object valueRoot = finder.valueRoot(record);
+    int code = SqlHash.SEED;
+    for (int i = 0; i < columns.length; i++) {
+      DataType type = Objects.requireNonNull(columns[i].type());
+      Object found = finder.find(i, record, keyRoot, valueRoot);
+      if (found != null) {
+        code =
+            type.isFixedWidth()
+                ? SqlHash.of(type, Values.bits(columns[i], type, found), code)
+                : SqlHash.of(type, Values.store(columns[i], type, found), code);
+      }
+    }
+    for (Entry entry = first(code); entry != null; entry = entry.next) {
+      if (entry.hash == code) {
+        return super.target(record);
       }
     }
     return slot(code);

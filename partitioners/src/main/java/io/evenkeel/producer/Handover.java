@@ -112,7 +112,10 @@ final class Handover {
       List<PlanVersion> skipped =
           own != null && own.version() + 1 == next.version() ? List.of() : history(store);
       Threads.pause(settleLeftMs());
+      dependencies.setFrozen(true);
       Map<Integer, Long> ends = cluster.offsets(topic, OffsetSpec.latest());
+      // The broker that was asked may not have heard of an added partition yet.
+      next.plan().requireFits(topic, ends.size());
       for (int i = 0; i < skipped.size(); i++) {
         PlanVersion version = skipped.get(i);
         if (version.keepsOrder() && (own == null || version.version() > own.version())) {
@@ -125,6 +128,8 @@ final class Handover {
       if (own != null) {
         dependencies.add(id, sources(own, next, ends.keySet()), toArray(ends));
       }
+    } finally {
+      dependencies.setFrozen(false);
     }
   }
 

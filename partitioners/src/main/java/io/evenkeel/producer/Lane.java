@@ -79,9 +79,10 @@ final class Lane {
     try {
       int partition = now.route.partitionOrThrow(record);
       if (now.holds(record, partition)) {
-        Long sent = timestamp == null ? (Long) System.currentTimeMillis() : timestamp;
+
         Future<RecordMetadata> parked =
-            requireNonNull(now.waiting).add(new Outgoing(record, partition, sent, callback));
+            requireNonNull(now.waiting)
+                .add(Outgoing.toKeep(record, partition, timestamp, callback));
         if (parked != null) {
           return parked;
         }
@@ -119,7 +120,7 @@ final class Lane {
   }
 
   void failWaiting(RuntimeException failure) {
-    Optional.ofNullable(waiting()).ifPresent(waiting -> waiting.failAll(failure));
+    Optional.ofNullable(waiting()).ifPresent(waiting -> waiting.failAll(failure, false));
   }
 
   void stop() {
@@ -127,8 +128,13 @@ final class Lane {
       stopped = true;
       Optional.ofNullable(handover).ifPresent(Thread::interrupt);
     }
-    failWaiting(
-        new KafkaException("The producer was closed while the record waited for its key to move."));
+    Optional.ofNullable(waiting())
+        .ifPresent(
+            waiting ->
+                waiting.failAll(
+                    new KafkaException(
+                        "The producer was closed while the record waited for its key to move."),
+                    true));
   }
 
   private @Nullable Waiting waiting() {
@@ -170,7 +176,7 @@ final class Lane {
         previous != null && version != null && version.version() == previous.version() + 1;
     Term next;
     if (version != null && version.keepsOrder()) {
-      Waiting waiting = new Waiting(context.dispatcher().config(), this::fail);
+      Waiting waiting = new Waiting(context.dispatcher().config(), context.transaction()::lost);
       next = new Term(latest, follows ? requireNonNull(old).route : null, waiting);
       Handover work = new Handover(topic, context, dependencies, previous, version);
       // The hand-over must not find the old term quiet while sends can still enter it.
@@ -183,6 +189,8 @@ final class Lane {
     return next;
   }
 
+  @SuppressWarnings(
+      "FutureReturnValueIgnored") // The callback completes the future that the sender holds.
   private void handOver(Handover work, @Nullable Term old, Term next, Waiting waiting) {
     try {
       work.run(() -> old == null || old.isQuiet(), waiting::failExpired);
@@ -219,11 +227,5 @@ final class Lane {
           }
           then.onCompletion(metadata, failure);
         });
-  }
-
-  private void fail(Waiting.Parked parked, RuntimeException failure) {
-    context.transaction().lost(failure);
-    parked.record().fail(failure);
-    parked.result().completeExceptionally(failure);
   }
 }

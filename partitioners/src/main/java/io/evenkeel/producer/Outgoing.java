@@ -39,6 +39,24 @@ final class Outgoing {
     }
   }
 
+  /** A copy that can wait. A sender may reuse its arrays once {@code send} has returned. */
+  static Outgoing toKeep(
+      RecordView view, int partition, @Nullable Long timestamp, @Nullable Callback callback) {
+    Outgoing kept =
+        new Outgoing(
+            new RecordView(
+                view.topic(), null, copy(view.keyBytes()), null, copy(view.valueBytes()), null),
+            partition,
+            timestamp == null ? (Long) System.currentTimeMillis() : timestamp,
+            callback);
+    for (Header header : requireNonNull(view.headers())) {
+      if (!header.key().equals(Stamp.HEADER)) {
+        kept.record.headers().add(header.key(), copy(header.value()));
+      }
+    }
+    return kept;
+  }
+
   /** What Kafka tells a callback of a record that it never sent. */
   static RecordMetadata unsent(String topic) {
     return new RecordMetadata(
@@ -63,18 +81,17 @@ final class Outgoing {
   }
 
   /**
-   * Sends it with a stamp, if any, and tells {@code first} of the outcome before the user's
-   * callback.
+   * Sends it with a stamp, if any, and tells {@code then} of the outcome after the user's callback.
    */
-  Future<RecordMetadata> sendBy(ByteProducer producer, @Nullable Stamp stamp, Callback first) {
+  Future<RecordMetadata> sendBy(ByteProducer producer, @Nullable Stamp stamp, Callback then) {
     if (stamp != null) {
       record.headers().add(Stamp.HEADER, stamp.toBytes());
     }
     return producer.send(
         record,
         (metadata, failure) -> {
-          first.onCompletion(metadata, failure);
           tell(metadata, failure);
+          then.onCompletion(metadata, failure);
         });
   }
 
@@ -93,7 +110,11 @@ final class Outgoing {
     }
   }
 
-  private static int length(byte @Nullable [] bytes) {
+  private static byte @Nullable [] copy(byte @Nullable [] bytes) {
+    return bytes == null ? null : bytes.clone();
+  }
+
+  private static long length(byte @Nullable [] bytes) {
     return bytes == null ? 0 : bytes.length;
   }
 }

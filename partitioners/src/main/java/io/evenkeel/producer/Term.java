@@ -35,11 +35,15 @@ final class Term {
    * Whether this record, which the term's plan puts on this partition, must wait for the hand-over.
    */
   boolean holds(RecordView record, int partition) {
-    if (!isHandingOver() || route.isKeyless(record)) {
+    if (!isHandingOver()) {
       return false;
     }
     TopicRoute old = before;
-    return old == null || !old.placesOnlyOn(partition, record);
+    // A consumer knows an added partition by the stamp on its first record, with a key or none.
+    return old == null
+        || (route.isKeyless(record)
+            ? !old.plansFor(partition)
+            : !old.placesOnlyOn(partition, record));
   }
 
   void enter() {

@@ -99,6 +99,10 @@ final class TopicRoute {
     return governed == null || governed.router().isKeyless(record.keyBytes());
   }
 
+  boolean plansFor(int partition) {
+    return partition < requireNonNull(governed).router().plan().partitions();
+  }
+
   /** Whether every record like this one goes to this partition. It counts nothing. */
   boolean placesOnlyOn(int partition, RecordView record) {
     Router router = requireNonNull(governed).router();

@@ -2,16 +2,18 @@ package io.evenkeel.producer;
 
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.producer.BufferExhaustedException;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -23,23 +25,31 @@ import org.jspecify.annotations.Nullable;
 final class Waiting {
   /** A record, and the future that its sender holds. */
   record Parked(
-      Outgoing record, long bytes, long sinceNanos, CompletableFuture<RecordMetadata> result) {}
+      Outgoing record, long bytes, long sinceNanos, CompletableFuture<RecordMetadata> result) {
+    void fail(RuntimeException failure) {
+      record.fail(failure);
+      result.completeExceptionally(failure);
+    }
+  }
 
   /** Past this many new records, senders wait for the queue to drain, or it might never. */
   private static final int MOST_WHILE_DRAINING = 10_000;
 
   private final Deque<Parked> queue = new ArrayDeque<>();
   private final PartitionerConfig config;
-  private final BiConsumer<Parked, RuntimeException> fail;
+  private final Consumer<RuntimeException> onLoss;
   private long bytes;
   private long added;
   private long done;
   private long limit = Long.MAX_VALUE;
   private volatile boolean open = true;
 
-  Waiting(PartitionerConfig config, BiConsumer<Parked, RuntimeException> fail) {
+  /** Why no record is taken: the producer is closed, or its transaction is being aborted. */
+  private @Nullable RuntimeException refusal;
+
+  Waiting(PartitionerConfig config, Consumer<RuntimeException> onLoss) {
     this.config = config;
-    this.fail = fail;
+    this.onLoss = onLoss;
   }
 
   boolean isOpen() {
@@ -55,10 +65,16 @@ final class Waiting {
       if (ByteProducer.isInCallback()
           || Handover.isCaller()
           || await(
-              () -> !open || queue.isEmpty() || (bytes + parked.bytes <= room && added < limit),
+              () ->
+                  !open
+                      || refusal != null
+                      || queue.isEmpty()
+                      || (bytes + parked.bytes <= room && added < limit),
               config.maxBlock())) {
         if (!open) {
           return null;
+        } else if (refusal != null) {
+          throw new KafkaException("The record was not sent. " + refusal.getMessage(), refusal);
         }
         queue.add(parked);
         bytes += parked.bytes;
@@ -66,7 +82,7 @@ final class Waiting {
         return parked.result;
       }
     }
-    fail.accept(
+    lose(
         parked,
         new BufferExhaustedException(
             "The records of keys that move have filled buffer.memory for max.block.ms."));
@@ -78,11 +94,11 @@ final class Waiting {
     synchronized (this) {
       limit = added + MOST_WHILE_DRAINING;
     }
-    for (Parked next = take(any -> true, true); next != null; next = take(any -> true, true)) {
+    for (Parked next = takeOrClose(); next != null; next = takeOrClose()) {
       try {
         send.accept(next);
       } catch (RuntimeException e) {
-        fail.accept(next, e);
+        lose(next, e);
       }
       finished();
     }
@@ -98,10 +114,24 @@ final class Waiting {
             cause));
   }
 
-  /** Fails all that wait, and returns once no other is on its way out. */
-  void failAll(RuntimeException failure) {
+  /**
+   * Fails all that wait.
+   *
+   * @param forGood whether to refuse later records too; if not, it returns once no other is on its
+   *     way out
+   */
+  @SuppressWarnings("ReferenceEquality") // A callback may have closed the producer meanwhile.
+  void failAll(RuntimeException failure, boolean forGood) {
+    synchronized (this) {
+      refusal = failure;
+    }
     failWhile(any -> true, failure);
-    awaitSent(ByteProducer.isInCallback() ? Duration.ZERO : config.maxBlock());
+    if (!forGood) {
+      awaitSent(ByteProducer.isInCallback() ? Duration.ZERO : config.maxBlock());
+      synchronized (this) {
+        refusal = refusal == failure ? null : refusal;
+      }
+    }
   }
 
   /** Waits for the records that are here now, and returns whether they are gone. */
@@ -110,26 +140,34 @@ final class Waiting {
     return await(() -> done >= target, Handover.isCaller() ? Duration.ZERO : timeout);
   }
 
-  synchronized int size() {
-    return queue.size();
-  }
-
+  /** The callbacks run last and with no lock, as they may close the producer or send again. */
   private void failWhile(Predicate<Parked> due, RuntimeException failure) {
-    for (Parked next = take(due, false); next != null; next = take(due, false)) {
-      fail.accept(next, failure);
-      finished();
+    List<Parked> failed = new ArrayList<>();
+    synchronized (this) {
+      while (!queue.isEmpty() && due.test(queue.element())) {
+        bytes -= queue.element().bytes;
+        failed.add(queue.remove());
+      }
+      if (!failed.isEmpty()) {
+        onLoss.accept(failure);
+      }
+      done += failed.size();
+      notifyAll();
     }
+    failed.forEach(parked -> parked.fail(failure));
   }
 
-  private synchronized @Nullable Parked take(Predicate<Parked> due, boolean closesIfEmpty) {
-    Parked next = queue.peek();
-    if (next == null || !due.test(next)) {
-      open &= !closesIfEmpty;
-      notifyAll();
-      return null;
-    }
-    bytes -= queue.remove().bytes;
+  private synchronized @Nullable Parked takeOrClose() {
+    Parked next = queue.poll();
+    open = next != null;
+    bytes -= next == null ? 0 : next.bytes;
+    notifyAll();
     return next;
+  }
+
+  private void lose(Parked parked, RuntimeException failure) {
+    onLoss.accept(failure);
+    parked.fail(failure);
   }
 
   private synchronized void finished() {

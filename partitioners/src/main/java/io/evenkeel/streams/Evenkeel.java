@@ -1,6 +1,7 @@
 package io.evenkeel.streams;
 
 import io.evenkeel.consumer.OrderedConsumer;
+import io.evenkeel.key.Formats;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Plan;
@@ -157,7 +158,12 @@ public final class Evenkeel {
    * @param spec with a type for each column
    */
   public static <K, V> KStream<Key, V> keyBy(KStream<K, V> stream, KeySpec spec) {
-    return ColumnKeys.keyBy(stream, spec);
+    return keyBy(stream, spec, Formats.NONE);
+  }
+
+  /** As above, reading the columns as a plan with these formats does. */
+  public static <K, V> KStream<Key, V> keyBy(KStream<K, V> stream, KeySpec spec, Formats formats) {
+    return ColumnKeys.keyBy(stream, spec, formats);
   }
 
   /** The serde for the keys that {@link #keyBy} makes. Equal columns give equal bytes. */

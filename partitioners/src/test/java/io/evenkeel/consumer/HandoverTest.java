@@ -41,6 +41,7 @@ import org.apache.kafka.clients.producer.ProducerInterceptor;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -142,6 +143,31 @@ class HandoverTest {
         .extracting(ConsumerRecord::value)
         .containsExactly("", "as sent", "as sent, and changed");
     assertThat(Counting.CALLS).hasValue(6);
+  }
+
+  @Test
+  void aWaitingRecordKeepsItsBytesAndFailsCleanlyOnClose() throws Exception {
+    topic.move(1);
+    byte[] buffer = {'a'};
+    try (Producer<String, byte[]> producer =
+        new PlannedProducer<>(topic.writing("value.serializer", ByteArraySerializer.class))) {
+      for (; buffer[0] < 'd'; buffer[0]++) {
+        producer.send(new ProducerRecord<>(topic.name, "hot", buffer));
+      }
+    }
+    assertThat(topic.read()).extracting(ConsumerRecord::value).containsExactly("a", "b", "c");
+
+    topic.move(2);
+    Producer<String, String> closing = topic.producer();
+    Future<RecordMetadata> waiting =
+        closing.send(
+            new ProducerRecord<>(topic.name, "hot", "lost"),
+            (metadata, failure) -> closing.close());
+    closing.close(Duration.ZERO);
+
+    assertThat(waiting).isDone();
+    assertThatThrownBy(() -> topic.send(closing, "hot", "late"))
+        .isInstanceOf(IllegalStateException.class);
   }
 
   @Test

@@ -23,12 +23,16 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerInterceptor;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RecordDeserializationException;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.StringDeserializer;
@@ -168,8 +172,59 @@ class OrderedConsumerTest {
     assertThat(pollUntil(consumer, reaches(1)))
         .extracting(ConsumerRecord::value)
         .containsExactly("second");
-    assertThat(consumer.committed(Set.of(topic.partition(0))).get(topic.partition(0)).metadata())
-        .isEqualTo("kept");
+    OffsetAndMetadata settled =
+        consumer.committed(Set.of(topic.partition(0))).get(topic.partition(0));
+    assertThat(settled.metadata()).isEqualTo("kept");
+    consumer.commitSync(Map.of(topic.partition(0), new OffsetAndMetadata(1)));
+    assertThat(committed(consumer, 0))
+        .as("after a repeated commit")
+        .isEqualTo(settled.offset())
+        .isGreaterThan(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"classic", "consumer"})
+  void anInterruptAtAStampLosesNoRecord(String protocol) {
+    Producer<String, String> producer = topic.producer();
+    IntStream.range(0, 5)
+        .forEach(i -> producer.send(new ProducerRecord<>(topic.name, 1, "other", "before")));
+    producer.flush();
+    moved(1);
+    Consumer<String, String> consumer =
+        topic.consumer(
+            "group.protocol", protocol, "interceptor.classes", InterruptingOnce.class.getName());
+    consumer.assign(List.of(topic.partition(1)));
+
+    assertThatThrownBy(() -> pollUntil(consumer, records -> false))
+        .isInstanceOf(InterruptException.class);
+    assertThat(Thread.interrupted()).isTrue();
+
+    assertThat(pollUntil(consumer, records -> records.size() == 5 && topic.isHeld()))
+        .extracting(ConsumerRecord::value)
+        .containsOnly("before");
+  }
+
+  /** Interrupts the thread as it takes its first records. */
+  public static final class InterruptingOnce implements ConsumerInterceptor<String, String> {
+    private boolean done;
+
+    @Override
+    public ConsumerRecords<String, String> onConsume(ConsumerRecords<String, String> records) {
+      if (!done && !records.isEmpty()) {
+        done = true;
+        Thread.currentThread().interrupt();
+      }
+      return records;
+    }
+
+    @Override
+    public void onCommit(Map<TopicPartition, OffsetAndMetadata> offsets) {}
+
+    @Override
+    public void configure(Map<String, ?> settings) {}
+
+    @Override
+    public void close() {}
   }
 
   @Test

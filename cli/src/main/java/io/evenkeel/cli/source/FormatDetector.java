@@ -43,6 +43,10 @@ public final class FormatDetector {
   private static final List<Format> FRAMED =
       List.of(Format.AVRO, Format.JSON_SCHEMA, Format.PROTOBUF);
   private static final int RECORDS = 1000;
+  private static final int GIVE_UP_AFTER = 50;
+
+  /** A few stray records must not decide between two formats. */
+  private static final double NEARLY = 0.98;
 
   private record Trial(Format format, List<Optional<Key>> keys, @Nullable KeyException firstFault) {
     long read() {
@@ -51,7 +55,7 @@ public final class FormatDetector {
 
     /** Whether the two give other columns for a record that both read. */
     boolean differsFrom(Trial other) {
-      return IntStream.range(0, keys.size())
+      return IntStream.range(0, Math.min(keys.size(), other.keys.size()))
           .anyMatch(
               i ->
                   keys.get(i).isPresent()
@@ -99,6 +103,10 @@ public final class FormatDetector {
         || config.containsKey(Deserializers.DESCRIPTOR_CONFIG);
   }
 
+  public boolean isEmpty() {
+    return sample.isEmpty();
+  }
+
   /** The registry's format that fits, if one does. */
   public Optional<Format> framed() {
     return choose(trials(FRAMED));
@@ -112,13 +120,10 @@ public final class FormatDetector {
    * @throws KeyException if they are in a frame that cannot be read
    */
   public Optional<Format> any() {
-    if (sample.isEmpty()) {
-      return Optional.empty();
-    }
+
     List<Format> candidates = candidates();
-    List<Trial> trials = trials(candidates);
+    List<Trial> trials = trials(Stream.concat(candidates.stream(), windowed().stream()).toList());
     return choose(trials)
-        .or(() -> part == Source.KEY ? choose(trials(windowed())) : Optional.empty())
         .or(
             () ->
                 trials.stream()
@@ -156,7 +161,16 @@ public final class FormatDetector {
   }
 
   private List<Format> windowed() {
+    boolean binary =
+        spec.columns().stream().anyMatch(column -> DataType.BINARY.equals(column.type()));
+    int longest =
+        sample.stream().mapToInt(record -> requireNonNull(bytesOf(record)).length).max().orElse(0);
     return Stream.of(Format.Window.TIME, Format.Window.SESSION)
+        .filter(
+            window ->
+                part == Source.KEY
+                    && !binary
+                    && longest > (window == Format.Window.TIME ? 1 : 2) * Long.BYTES)
         .flatMap(
             window ->
                 Stream.concat(PLAIN.stream(), hasSchemas(config) ? FRAMED.stream() : Stream.of())
@@ -167,7 +181,10 @@ public final class FormatDetector {
   private Optional<Format> choose(List<Trial> trials) {
     long most = trials.stream().mapToLong(Trial::read).max().orElse(0);
     List<Trial> best =
-        trials.stream().filter(trial -> trial.read() == most && fits(trial)).toList();
+        trials.stream()
+            .filter(trial -> trial.read() >= NEARLY * most && fits(trial))
+            .sorted(Comparator.comparingLong(trial -> -trial.read()))
+            .toList();
     for (Trial other : best) {
       if (other.differsFrom(best.get(0))) {
         throw new BadInputException(
@@ -201,10 +218,7 @@ public final class FormatDetector {
         } catch (KeyException e) {
           keys.add(Optional.empty());
           fault = fault == null ? e : fault;
-          // Each may cost a request to the registry.
-          if (FRAMED.contains(new Format(format.encoding(), Format.Window.NONE))
-              && keys.size() >= 20
-              && keys.stream().noneMatch(Optional::isPresent)) {
+          if (keys.size() == GIVE_UP_AFTER && keys.stream().noneMatch(Optional::isPresent)) {
             break;
           }
         }

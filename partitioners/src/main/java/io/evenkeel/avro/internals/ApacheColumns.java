@@ -7,6 +7,7 @@ import io.evenkeel.key.internals.Projection;
 import io.evenkeel.key.internals.Records;
 import io.evenkeel.key.internals.TypedValue;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -29,7 +30,7 @@ final class ApacheColumns implements FrameReader.BodyReader {
 
   private final int columns;
 
-  private ApacheColumns(Schema record, List<String> wanted) {
+  private ApacheColumns(Schema record, List<String> wanted, List<Column> all) {
     ApacheTypes types = new ApacheTypes();
     columns = wanted.size();
     readers = new FieldReader[record.getFields().size()];
@@ -39,7 +40,12 @@ final class ApacheColumns implements FrameReader.BodyReader {
       targets[at] =
           IntStream.range(0, columns).filter(i -> wanted.get(i).equals(field.name())).toArray();
       readers[at] =
-          targets[at].length == 0 ? skipping(field.schema()) : reading(field.schema(), types);
+          targets[at].length == 0
+              ? skipping(field.schema())
+              : reading(
+                  field.schema(),
+                  types,
+                  Arrays.stream(targets[at]).mapToObj(all::get).allMatch(Projection::takesUtf8));
     }
   }
 
@@ -49,7 +55,8 @@ final class ApacheColumns implements FrameReader.BodyReader {
       return Optional.empty();
     }
     List<String> names = schema.getFields().stream().map(Schema.Field::name).toList();
-    return Records.firstFields(names, columns).map(wanted -> new ApacheColumns(schema, wanted));
+    return Records.firstFields(names, columns)
+        .map(wanted -> new ApacheColumns(schema, wanted, columns));
   }
 
   @Override
@@ -73,11 +80,11 @@ final class ApacheColumns implements FrameReader.BodyReader {
     };
   }
 
-  private static FieldReader reading(Schema schema, ApacheTypes types) {
+  private static FieldReader reading(Schema schema, ApacheTypes types, boolean asUtf8) {
     ApacheValues.Mapping mapping = ApacheValues.of(schema, types);
     Schema.Type type = schema.getType();
     if (type == Schema.Type.STRING && schema.getProp(ApacheTypes.CONNECT_NAME) == null) {
-      return in -> new TypedValue(DataType.STRING, in.sized());
+      return asUtf8 ? ApacheDecoder::sized : in -> new TypedValue(DataType.STRING, in.sized());
     } else if (type == Schema.Type.LONG) {
       return in -> mapping.read(in.readLong());
     } else if (type == Schema.Type.INT) {
@@ -85,7 +92,7 @@ final class ApacheColumns implements FrameReader.BodyReader {
     } else if (type == Schema.Type.UNION && ApacheTypes.branches(schema).size() == 1) {
       FieldReader[] branches =
           schema.getTypes().stream()
-              .map(branch -> reading(branch, types))
+              .map(branch -> reading(branch, types, asUtf8))
               .toArray(FieldReader[]::new);
       return in -> branches[in.readIndex()].read(in);
     }

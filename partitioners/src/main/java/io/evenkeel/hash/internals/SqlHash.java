@@ -10,8 +10,8 @@ import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Spark SQL's {@code hash()}: each value's hash seeds the next, and a null passes the seed on. */
-final class SqlHash {
-  static final int SEED = 42;
+public final class SqlHash {
+  public static final int SEED = 42;
 
   private static final int MAX_LONG_PRECISION = 18;
 
@@ -25,7 +25,7 @@ final class SqlHash {
     return hash;
   }
 
-  static int of(DataType type, long bits, int seed) {
+  public static int of(DataType type, long bits, int seed) {
     return switch (type.kind()) {
       case DOUBLE -> ofLong(bits == Long.MIN_VALUE ? 0 : bits, seed);
       case FLOAT -> ofInt(bits == Integer.MIN_VALUE ? 0 : (int) bits, seed);
@@ -56,9 +56,11 @@ final class SqlHash {
     return Murmur3.finish(hash, bytes.length);
   }
 
-  private static int of(@Nullable DataType type, @Nullable Object stored, int seed) {
+  public static int of(@Nullable DataType type, @Nullable Object stored, int seed) {
     if (type == null || stored == null) {
       return seed;
+    } else if (stored instanceof byte[] bytes) {
+      return of(bytes, seed);
     } else if (stored instanceof Long bits) {
       return of(type, bits.longValue(), seed);
     } else if (stored instanceof BigDecimal decimal) {

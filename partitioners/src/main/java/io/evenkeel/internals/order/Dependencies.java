@@ -16,11 +16,20 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Dependencies {
   private volatile Map<Integer, Stamp> due = Map.of();
+  private boolean frozen;
 
   /** The stamp that a record for this partition must carry, if any. */
   public @Nullable Stamp of(int partition) {
     Map<Integer, Stamp> stamps = due;
     return stamps.isEmpty() ? null : stamps.get(partition);
+  }
+
+  /**
+   * While frozen, no stamp counts as written. Freeze this from before the ends are read until they
+   * are added: a stamp that lands beyond those ends does not cover what comes to depend on them.
+   */
+  public synchronized void setFrozen(boolean frozen) {
+    this.frozen = frozen;
   }
 
   /**
@@ -41,7 +50,7 @@ public final class Dependencies {
         inherit(before.get(source), offsets);
       }
       offsets.remove(partition);
-      offsets.values().removeIf(offset -> offset == 0);
+
       if (!offsets.isEmpty()) {
         inherit(before.get(partition), offsets);
         after.put(partition, new Stamp(topicId, offsets));
@@ -52,7 +61,7 @@ public final class Dependencies {
 
   /** Notes that a record with this stamp is in the partition for good. */
   public synchronized void written(int partition, Stamp stamp) {
-    if (stamp.equals(due.get(partition))) {
+    if (!frozen && stamp.equals(due.get(partition))) {
       Map<Integer, Stamp> rest = new HashMap<>(due);
       rest.remove(partition);
       due = rest;

@@ -42,10 +42,14 @@ public final class FrameReader implements Deserializer<Object> {
           use.registry() == registry
               && frame.length >= prefix.length
               && Objects.equals(use.topic(), topic);
-      for (int i = 0; same && i < prefix.length; i++) {
-        same = frame[i] == prefix[i];
+      if (!same) {
+        return false;
       }
-      return same;
+      int differing = 0;
+      for (int i = 0; i < prefix.length; i++) {
+        differing |= frame[i] ^ prefix[i];
+      }
+      return differing == 0;
     }
   }
 
@@ -93,7 +97,8 @@ public final class FrameReader implements Deserializer<Object> {
       return null;
     }
     SchemaRegistry registry = registries.get();
-    byte[] frame = withPrefix(headers, registry.settings().idHeader(), data);
+    byte[] frame =
+        headers == null ? data : withPrefix(headers, registry.settings().idHeader(), data);
     Recent last = recent;
     if (last == null || !last.reads(registry, topic, frame)) {
       Use use = new Use(registry, topic, SchemaId.read(frame));

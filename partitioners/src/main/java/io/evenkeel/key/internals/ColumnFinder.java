@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>{@code KeyReader} is the reference way to read a key. Three short cuts exist for speed alone,
  * and must give its answer: {@link ScalarReader}; the router's own test for longs and UTF-8; and
- * the range router, which searches column by column with no key made. {@code RouterTest} compares
+ * the routers, which hash or search column by column with no key made. {@code RouterTest} compares
  * all four, from objects and from bytes.
  */
 public final class ColumnFinder {
@@ -33,6 +33,8 @@ public final class ColumnFinder {
   /** The position of each whole among the distinct ones of its source. */
   private final int[] positions;
 
+  private final Source[] sources;
+
   private final @Nullable SplitPart[] parts;
   private final boolean onlyParts;
   private final @Nullable RecordPartReader keys;
@@ -43,6 +45,7 @@ public final class ColumnFinder {
     wholes = spec.columns().stream().map(ColumnFinder::whole).toArray(Column[]::new);
     positions =
         Arrays.stream(wholes).mapToInt(whole -> from(whole.source()).indexOf(whole)).toArray();
+    sources = spec.columns().stream().map(Column::source).toArray(Source[]::new);
     parts = new SplitPart[columns.length];
     for (int i = 0; i < parts.length; i++) {
       Column.Part part = columns[i].part();
@@ -77,7 +80,7 @@ public final class ColumnFinder {
 
   private @Nullable Object findWhole(
       int column, RecordView record, @Nullable Object keyRoot, @Nullable Object valueRoot) {
-    Source source = wholes[column].source();
+    Source source = sources[column];
     if (source == Source.KEY) {
       return requireNonNull(keys).find(keyRoot, positions[column]);
     } else if (source == Source.VALUE) {

@@ -97,7 +97,23 @@ public final class Deserializers implements AutoCloseable {
       @Nullable Deserializer<?> given, Source part, @Nullable Format format) {
     return given != null || format == null
         ? given
-        : builtIn.computeIfAbsent(new Use(part, format.encoding()), this::open).orElse(null);
+        : builtIn.computeIfAbsent(new Use(part, format.encoding()), this::openOrDefer).orElse(null);
+  }
+
+  /**
+   * A producer that is handed objects never decodes, so settings that only its own serde takes must
+   * not stop it.
+   */
+  private Optional<Deserializer<?>> openOrDefer(Use use) {
+    try {
+      return open(use);
+    } catch (ConfigException unusable) {
+      Deserializer<Object> failing =
+          (topic, bytes) -> {
+            throw unusable;
+          };
+      return Optional.of(failing);
+    }
   }
 
   private Optional<Deserializer<?>> open(Use use) {

@@ -31,6 +31,9 @@ final class RecordPartReader {
   /** Whether there is one column, which the record key itself may fill. */
   private final boolean lone;
 
+  /** Whether no column is a nested field. */
+  private final boolean flat;
+
   /** Takes at least one column, and all from one source. */
   RecordPartReader(
       List<Column> columns, @Nullable Format format, @Nullable Deserializer<?> deserializer) {
@@ -44,6 +47,7 @@ final class RecordPartReader {
             : deserializer;
     this.lone =
         first.source() == Column.Source.KEY && columns.size() == 1 && first.path().size() <= 1;
+    this.flat = columns.stream().allMatch(column -> column.path().size() == 1);
     DataType type = first.type();
     this.stated =
         format == null
@@ -66,13 +70,25 @@ final class RecordPartReader {
       return opened(root, bare ? serialized : null);
     }
     byte[] inner = bare && stated != null ? stated.withoutWindow(bytes) : bytes;
-    return deserializer == null
-        ? decoder.fromBytes(inner)
-        : opened(unwrap(deserialize(deserializer, topic, headers, inner)), null);
+    if (deserializer == null) {
+      return decoder.fromBytes(inner);
+    }
+    Object decoded = deserialize(deserializer, topic, headers, inner);
+    return decoded instanceof Projection ? decoded : opened(unwrap(decoded), null);
   }
 
   /** The value of one of this part's columns, counted from 0. */
   @Nullable Object find(@Nullable Object root, int index) {
+    // Apart from the rest, so that it is small enough to be inlined.
+    if (root instanceof Projection projection
+        && flat
+        && !(projection.fields[index] instanceof Logical)) {
+      return projection.fields[index];
+    }
+    return follow(root, index);
+  }
+
+  private @Nullable Object follow(@Nullable Object root, int index) {
     FieldPath path = paths[index];
     Object found;
     if (root instanceof Projection projection) {
@@ -102,9 +118,7 @@ final class RecordPartReader {
   }
 
   private @Nullable Object unwrap(@Nullable Object object) {
-    return object instanceof Projection || (object != null && paths[0].knowsAsRecord(object))
-        ? object
-        : Records.unwrap(object);
+    return object != null && paths[0].knowsAsRecord(object) ? object : Records.unwrap(object);
   }
 
   /** Callers may skip a record that does not fit, so an outage must not look like one. */

@@ -57,12 +57,12 @@ final class StatedFormat implements PartDecoder {
 
   /** The inner key of a windowed key. */
   byte[] withoutWindow(byte[] bytes) {
-    int times =
-        switch (format.window()) {
-          case NONE -> 0;
-          case TIME -> 1;
-          case SESSION -> 2;
-        };
+    return format.window() == Format.Window.NONE
+        ? bytes
+        : cut(bytes, format.window() == Format.Window.TIME ? 1 : 2);
+  }
+
+  private byte[] cut(byte[] bytes, int times) {
     int length = bytes.length - times * Long.BYTES;
     for (int at = length; at < bytes.length; at += Long.BYTES) {
       // Two zeros start every time before the year 10889.
@@ -70,7 +70,7 @@ final class StatedFormat implements PartDecoder {
         throw refusal(bytes, "do not end in a window's times");
       }
     }
-    return times == 0 ? bytes : Arrays.copyOf(bytes, length);
+    return Arrays.copyOf(bytes, length);
   }
 
   private Object kafka(byte[] bytes) {

@@ -45,7 +45,7 @@ public final class Values {
   public static Object store(Column column, DataType type, Object value) {
     if (value instanceof TypedValue typed) {
       return storeTyped(column, type, typed);
-    } else if (value instanceof String && type.kind() == Kind.STRING) {
+    } else if ((value instanceof byte[] || value instanceof String) && type.kind() == Kind.STRING) {
       return value;
     } else if (type.isFixedWidth() && (value instanceof Number || value instanceof Instant)) {
       return FixedWidth.bits(column, type, value);
@@ -284,7 +284,10 @@ public final class Values {
     for (int i = 0; i < stored.length; i++) {
       DataType.Field field = type.fields().get(i);
       Object part = Records.field(format, value, field.name(), column);
-      stored[i] = part == null || part instanceof Unset ? null : store(column, field.type(), part);
+      stored[i] =
+          part == null
+              ? null
+              : store(column, field.type(), part instanceof Unset unset ? unset.fallback() : part);
     }
     return stored;
   }

@@ -80,7 +80,7 @@ final class MessageReader implements FrameReader.BodyReader {
     @Nullable Object[] fields =
         message.scanner() == null
             ? null
-            : message.scanner().scan(CodedInputStream.newInstance(bytes, offset, length));
+            : message.scanner().scan(new WireCursor(bytes, offset, bytes.length));
     if (fields != null) {
       return new Projection(fields);
     }

@@ -10,11 +10,13 @@ import com.google.protobuf.DynamicMessage;
 import com.google.protobuf.WireFormat;
 import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
+import io.evenkeel.key.internals.Projection;
 import io.evenkeel.key.internals.Records;
 import io.evenkeel.key.internals.TypedValue;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,14 +25,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class MessageScanner {
   private final FieldDescriptor[] fields;
+  private final FieldDescriptor.Type[] types;
   private final int[] tags;
   private final @Nullable Object[] defaults;
   private final @Nullable MessageScanner[] nested;
   private final @Nullable WellKnown known;
 
-  private MessageScanner(List<FieldDescriptor> wanted, @Nullable WellKnown known) {
+  private MessageScanner(
+      List<FieldDescriptor> wanted, IntPredicate takesUtf8, @Nullable WellKnown known) {
     this.known = known;
     fields = wanted.toArray(FieldDescriptor[]::new);
+    types = new FieldDescriptor.Type[fields.length];
     tags =
         wanted.stream()
             .mapToInt(field -> (field.getNumber() << 3) | field.getLiteType().getWireType())
@@ -38,12 +43,16 @@ final class MessageScanner {
     defaults = new Object[fields.length];
     nested = new MessageScanner[fields.length];
     for (int i = 0; i < fields.length; i++) {
-      if (fields[i].getType() == FieldDescriptor.Type.MESSAGE) {
+      types[i] =
+          fields[i].getType() == FieldDescriptor.Type.STRING && takesUtf8.test(i)
+              ? FieldDescriptor.Type.BYTES
+              : fields[i].getType();
+      if (types[i] == FieldDescriptor.Type.MESSAGE) {
         Descriptor type = fields[i].getMessageType();
         nested[i] =
             WellKnown.of(type) == null
                 ? null
-                : new MessageScanner(type.getFields(), WellKnown.of(type));
+                : new MessageScanner(type.getFields(), any -> false, WellKnown.of(type));
       } else if (!ProtobufValues.isNullable(fields[i])) {
         defaults[i] = ProtobufValues.of(fields[i].getDefaultValue());
       }
@@ -61,22 +70,23 @@ final class MessageScanner {
     for (int i = 0; simple && i < wanted.size(); i++) {
       simple = isSimple(wanted.get(i), columns.get(i));
     }
-    return simple ? new MessageScanner(wanted, null) : null;
+    return simple
+        ? new MessageScanner(wanted, i -> Projection.takesUtf8(columns.get(i)), null)
+        : null;
   }
 
   /** The fields in the order of the columns; null if these bytes must be parsed in full. */
-  @Nullable Object @Nullable [] scan(CodedInputStream in) throws IOException {
+  @Nullable Object @Nullable [] scan(WireCursor in) throws IOException {
     @Nullable Object[] values = new Object[tags.length];
-    boolean anyFound = in.isAtEnd();
-    for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
+    boolean anyFound = !in.hasMore();
+    while (in.hasMore()) {
+      int tag = (int) in.varint();
       int at = 0;
       while (at < tags.length && tags[at] != tag) {
         at++;
       }
       if (at == tags.length) {
-        if (!in.skipField(tag)) {
-          return null;
-        }
+        in.skip(tag);
       } else if (values[at] != null || (values[at] = read(at, in)) == null) {
         // A field that comes twice may have to be merged.
         return null;
@@ -87,43 +97,40 @@ final class MessageScanner {
     for (int i = 0; i < values.length; i++) {
       values[i] = values[i] == null ? defaults[i] : values[i];
     }
-    return anyFound ? values : null;
+    return anyFound && !in.failed() ? values : null;
   }
 
-  private @Nullable Object read(int at, CodedInputStream in) throws IOException {
-    FieldDescriptor field = fields[at];
-    return switch (field.getType()) {
-      case STRING -> new TypedValue(DataType.STRING, in.readByteArray());
-      case BYTES -> in.readByteArray();
-      case INT64, UINT64 -> in.readInt64();
-      case INT32, UINT32 -> in.readInt32();
-      case SINT64 -> in.readSInt64();
-      case SINT32 -> in.readSInt32();
-      case FIXED64, SFIXED64 -> in.readFixed64();
-      case FIXED32, SFIXED32 -> in.readFixed32();
-      case DOUBLE -> in.readDouble();
-      case FLOAT -> in.readFloat();
-      case BOOL -> in.readBool();
+  private @Nullable Object read(int at, WireCursor in) throws IOException {
+    return switch (types[at]) {
+      case STRING -> new TypedValue(DataType.STRING, in.bytes());
+      case BYTES -> in.bytes();
+      case INT64, UINT64 -> in.varint();
+      case INT32, UINT32 -> (int) in.varint();
+      case SINT64 -> CodedInputStream.decodeZigZag64(in.varint());
+      case SINT32 -> CodedInputStream.decodeZigZag32((int) in.varint());
+      case FIXED64, SFIXED64 -> in.fixed64();
+      case FIXED32, SFIXED32 -> in.fixed32();
+      case DOUBLE -> Double.longBitsToDouble(in.fixed64());
+      case FLOAT -> Float.intBitsToFloat(in.fixed32());
+      case BOOL -> in.varint() != 0;
       case ENUM -> {
-        EnumValueDescriptor constant = field.getEnumType().findValueByNumber(in.readEnum());
+        EnumValueDescriptor constant =
+            fields[at].getEnumType().findValueByNumber((int) in.varint());
         yield constant == null ? null : constant.getName();
       }
       case MESSAGE, GROUP -> readMessage(at, in);
     };
   }
 
-  private @Nullable Object readMessage(int at, CodedInputStream in) throws IOException {
+  private @Nullable Object readMessage(int at, WireCursor in) throws IOException {
     MessageScanner scanner = nested[at];
     if (scanner == null) {
       return DynamicMessage.newBuilder(fields[at].getMessageType())
-          .mergeFrom(in.readByteArray())
+          .mergeFrom(in.bytes())
           .buildPartial();
     }
-    int outer = in.pushLimit(in.readRawVarint32());
-    @Nullable Object[] parts = scanner.scan(in);
-    boolean whole = in.getBytesUntilLimit() == 0;
-    in.popLimit(outer);
-    return parts == null || !whole ? null : requireNonNull(scanner.known).value(parts);
+    @Nullable Object[] parts = scanner.scan(in.message());
+    return parts == null ? null : requireNonNull(scanner.known).value(parts);
   }
 
   private static boolean isSimple(FieldDescriptor field, Column column) {

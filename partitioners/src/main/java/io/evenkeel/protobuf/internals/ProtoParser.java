@@ -4,7 +4,6 @@ import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import com.google.protobuf.DescriptorProtos.EnumDescriptorProto;
 import com.google.protobuf.DescriptorProtos.FieldDescriptorProto;
 import com.google.protobuf.DescriptorProtos.FieldDescriptorProto.Label;
-import com.google.protobuf.DescriptorProtos.FieldDescriptorProto.Type;
 import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
 import io.evenkeel.key.internals.Values;
 import java.util.ArrayDeque;
@@ -29,10 +28,15 @@ final class ProtoParser {
   private static final Pattern TOKEN =
       Pattern.compile(
           "(?s)\\s+|//[^\\n]*|/\\*.*?\\*/|(\"(?:[^\"\\\\]++|\\\\.)*+\"|'(?:[^'\\\\]++|\\\\.)*+'|[\\w.+-]+|.)");
-  private static final Map<String, Type> SCALARS =
-      Arrays.stream(Type.values())
+  private static final Map<String, FieldDescriptorProto.Type> SCALARS =
+      Arrays.stream(FieldDescriptorProto.Type.values())
           .filter(
-              type -> !Set.of(Type.TYPE_GROUP, Type.TYPE_MESSAGE, Type.TYPE_ENUM).contains(type))
+              type ->
+                  !Set.of(
+                          FieldDescriptorProto.Type.TYPE_GROUP,
+                          FieldDescriptorProto.Type.TYPE_MESSAGE,
+                          FieldDescriptorProto.Type.TYPE_ENUM)
+                      .contains(type))
           .collect(
               Collectors.toMap(
                   type -> type.name().substring("TYPE_".length()).toLowerCase(Locale.ROOT),
@@ -153,7 +157,7 @@ final class ProtoParser {
   private static FieldDescriptorProto.Builder typed(String type) {
     FieldDescriptorProto.Builder field =
         FieldDescriptorProto.newBuilder().setLabel(Label.LABEL_OPTIONAL);
-    Type scalar = SCALARS.get(type);
+    FieldDescriptorProto.Type scalar = SCALARS.get(type);
     return scalar == null ? field.setTypeName(type) : field.setType(scalar);
   }
 

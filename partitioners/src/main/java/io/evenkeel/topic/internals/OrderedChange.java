@@ -10,7 +10,7 @@ import io.evenkeel.topic.PlanVersion;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.SortedSet;
+import java.util.Set;
 import org.apache.kafka.clients.admin.OffsetSpec;
 
 /** What a change of plan needs in order to keep each key's order. */
@@ -30,7 +30,7 @@ final class OrderedChange {
    * none.
    */
   static void requireGates(String topic, PlanStore store) {
-    SortedSet<String> groups =
+    Set<String> groups =
         store
             .inspector()
             .liveGroupsWithout(id -> id.endsWith(OrderSettings.CLIENT_ID_SUFFIX), topic);

@@ -170,6 +170,7 @@ class ProtocolSimulationTest {
     Dependencies dependencies = new Dependencies();
     int version;
     int previous = -1;
+    long[] ends;
     Router router;
 
     Writer(World world, int id) {
@@ -234,14 +235,20 @@ class ProtocolSimulationTest {
       }
     }
 
+    /** Others go on between its two steps. */
     void handOver() {
-      if (previous >= 0) {
+      if (previous >= 0 && ends == null) {
         flush();
+        dependencies.setFrozen(true);
+        ends = world.ends();
+      } else if (previous >= 0) {
         dependencies.add(
             TOPIC,
             Transition.between(world.versions.get(previous), world.versions.get(version))
                 ::sourcesOf,
-            world.ends());
+            ends);
+        dependencies.setFrozen(false);
+        ends = null;
         previous = -1;
         waiting.forEach(record -> send(record[0], record[1]));
         waiting.clear();
@@ -252,6 +259,7 @@ class ProtocolSimulationTest {
       if (abort) {
         waiting.clear();
       } else {
+        handOver();
         handOver();
       }
       flush();
@@ -275,6 +283,7 @@ class ProtocolSimulationTest {
       waiting.clear();
       end(true);
       dependencies = new Dependencies();
+      ends = null;
       previous = -1;
       follow(world.versions.size() - 1);
       int oldest = Math.max(0, version - world.random.nextInt(4));

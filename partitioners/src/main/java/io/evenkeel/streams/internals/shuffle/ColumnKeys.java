@@ -2,6 +2,7 @@ package io.evenkeel.streams.internals.shuffle;
 
 import io.evenkeel.key.Column;
 import io.evenkeel.key.Decoding;
+import io.evenkeel.key.Formats;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.key.KeyReader;
@@ -21,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 public final class ColumnKeys {
   private ColumnKeys() {}
 
-  public static <K, V> KStream<Key, V> keyBy(KStream<K, V> stream, KeySpec spec) {
-    KeyReader reader = KeyReader.of(requireTyped(spec), Decoding.NONE);
+  public static <K, V> KStream<Key, V> keyBy(KStream<K, V> stream, KeySpec spec, Formats formats) {
+    KeyReader reader = KeyReader.of(requireTyped(spec), Decoding.NONE.withFormats(formats));
     if (!spec.reads(Column.Source.HEADER)) {
       return stream.selectKey((key, value) -> present(reader.read("", key, null, value, null)));
     }
