@@ -42,7 +42,7 @@
     <spark.version>4.3.0</spark.version>
 
     <!-- Tests are short-lived, so they start faster without the optimizing compiler. -->
-    <test.jvm.args>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx2g</test.jvm.args>
+    <test.jvm.args>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m -XX:+UseSerialGC -Xmx2g</test.jvm.args>
     <test.log.level>off</test.log.level>
     <!-- A JUnit tag expression over "broker" and "slow". -->
     <test.groups>!slow</test.groups>

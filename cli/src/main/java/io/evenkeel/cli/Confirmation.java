@@ -39,7 +39,11 @@ final class Confirmation {
                   .formatted(Text.count(seen.records(), "record"), Text.ratio(seen.skew())));
       case BYPASS ->
           console.note(
-              "Not confirmed. " + standing.finding() + " 'evenkeel audit' says who wrote them.");
+              "Not confirmed. "
+                  + standing.finding()
+                  + (version.keepsOrder()
+                      ? " A producer that is no PlannedProducer keeps its old plan, and cannot send once it restarts. Change it now, or roll back with --allow-moves."
+                      : " 'evenkeel audit' says who wrote them."));
       default -> console.say("Not confirmed. " + standing.finding());
     }
     return standing.writers() != Standing.Writers.BYPASS;

@@ -113,8 +113,7 @@ public final class FormatDetector {
   }
 
   /**
-   * The format that fits. If none does, it is the one that reads the most, if any, so that reading
-   * can say which records do not.
+   * The format that fits, if one does.
    *
    * @throws BadInputException if two fit
    * @throws KeyException if they are in a frame that cannot be read
@@ -123,18 +122,11 @@ public final class FormatDetector {
 
     List<Format> candidates = candidates();
     List<Trial> trials = trials(Stream.concat(candidates.stream(), windowed().stream()).toList());
-    return choose(trials)
-        .or(
-            () ->
-                trials.stream()
-                    .filter(trial -> trial.read() > 0)
-                    .max(Comparator.comparingLong(Trial::read))
-                    .map(Trial::format))
-        .or(
-            () -> {
-              refuseFrames(candidates);
-              return Optional.empty();
-            });
+    Optional<Format> chosen = choose(trials);
+    if (chosen.isEmpty()) {
+      refuseFrames(candidates);
+    }
+    return chosen;
   }
 
   private List<Format> candidates() {

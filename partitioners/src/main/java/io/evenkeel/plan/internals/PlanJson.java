@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +31,8 @@ import org.jspecify.annotations.Nullable;
 public final class PlanJson {
   private static final int FORMAT = 2;
   private static final int SLOTS_PER_LINE = 32;
-  private static final Set<String> HASH_FIELDS =
-      Set.of(
+  private static final List<String> FIELDS =
+      List.of(
           "format",
           "keepOrder",
           "key",
@@ -39,22 +40,10 @@ public final class PlanJson {
           "valueFormat",
           "partitions",
           "by",
-          "hash",
-          "slots",
           "subKey",
           "rules");
-  private static final Set<String> RANGE_FIELDS =
-      Set.of(
-          "format",
-          "keepOrder",
-          "key",
-          "keyFormat",
-          "valueFormat",
-          "partitions",
-          "by",
-          "bounds",
-          "subKey",
-          "rules");
+  private static final Set<String> HASH_FIELDS = fieldsWith("hash", "slots");
+  private static final Set<String> RANGE_FIELDS = fieldsWith("bounds");
   private static final Set<String> RULE_FIELDS =
       Set.of("key", "kind", "partitions", "weights", "byHand");
 
@@ -142,6 +131,10 @@ public final class PlanJson {
       }
     }
     return 0;
+  }
+
+  private static Set<String> fieldsWith(String... own) {
+    return Stream.concat(FIELDS.stream(), Stream.of(own)).collect(Collectors.toUnmodifiableSet());
   }
 
   private static void checkSize(byte[] json) {
