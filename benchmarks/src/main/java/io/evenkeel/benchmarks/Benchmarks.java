@@ -10,6 +10,7 @@ import io.evenkeel.benchmarks.operators.RepartitionSuite;
 import io.evenkeel.benchmarks.operators.ReplaySuite;
 import io.evenkeel.benchmarks.operators.SkewJoinSuite;
 import io.evenkeel.benchmarks.operators.SumSuites;
+import io.evenkeel.benchmarks.operators.UnorderedJoinSuite;
 import io.evenkeel.benchmarks.operators.WideSortSuite;
 import io.evenkeel.benchmarks.ordering.ConsumerThroughput;
 import io.evenkeel.benchmarks.ordering.MovedBacklog;
@@ -48,6 +49,7 @@ public final class Benchmarks {
     suites.put("skewed-sum", () -> SumSuites::skewed);
     suites.put("uniform-sum", () -> SumSuites::uniform);
     suites.put("skew-join", SkewJoinSuite::new);
+    suites.put("unordered-join", UnorderedJoinSuite::new);
     suites.put("repartition", RepartitionSuite::new);
     suites.put("replay", ReplaySuite::new);
     suites.put("live-delay", LiveDelaySuite::new);

@@ -12,7 +12,8 @@ import io.evenkeel.streams.internals.aggregate.Distinct;
 import io.evenkeel.streams.internals.aggregate.Fold;
 import io.evenkeel.streams.internals.compat.DslInternals;
 import io.evenkeel.streams.internals.compat.DslOptions;
-import io.evenkeel.streams.internals.join.SkewJoin;
+import io.evenkeel.streams.internals.join.AdaptiveJoin;
+import io.evenkeel.streams.internals.join.JoinType;
 import io.evenkeel.streams.internals.shuffle.ColumnKeys;
 import io.evenkeel.streams.internals.shuffle.Origin;
 import io.evenkeel.streams.internals.shuffle.Placement;
@@ -290,7 +291,7 @@ public final class Evenkeel {
       ValueJoiner<? super V, ? super T, ? extends R> joiner,
       Plan plan,
       Joined<K, V, T> joined) {
-    return PlannedStream.skewJoin(SkewJoin.Type.INNER, stream, table, joiner, plan, joined);
+    return PlannedStream.skewJoin(JoinType.INNER, stream, table, joiner, plan, joined);
   }
 
   /**
@@ -302,7 +303,7 @@ public final class Evenkeel {
       ValueJoiner<? super V, ? super T, ? extends R> joiner,
       Plan plan,
       Joined<K, V, T> joined) {
-    return table.skewJoin(SkewJoin.Type.INNER, stream, joiner, plan, joined);
+    return table.skewJoin(JoinType.INNER, stream, joiner, plan, joined);
   }
 
   /** As {@link #skewJoin}, but a record with no row, or no key, is joined with null. */
@@ -312,7 +313,7 @@ public final class Evenkeel {
       ValueJoiner<? super V, ? super T, ? extends R> joiner,
       Plan plan,
       Joined<K, V, T> joined) {
-    return PlannedStream.skewJoin(SkewJoin.Type.LEFT, stream, table, joiner, plan, joined);
+    return PlannedStream.skewJoin(JoinType.LEFT, stream, table, joiner, plan, joined);
   }
 
   /** As above, for a table that a plan placed. */
@@ -322,7 +323,30 @@ public final class Evenkeel {
       ValueJoiner<? super V, ? super T, ? extends R> joiner,
       Plan plan,
       Joined<K, V, T> joined) {
-    return table.skewJoin(SkewJoin.Type.LEFT, stream, joiner, plan, joined);
+    return table.skewJoin(JoinType.LEFT, stream, joiner, plan, joined);
+  }
+
+  /**
+   * A skew join that needs no plan. A key that is hot in its task is dealt over all the join's
+   * tasks until it cools, and <b>its records lose their order</b>. Other keys are joined where they
+   * are. Each record meets the row that {@link KStream#join(KTable, ValueJoiner, Joined)} would
+   * give it, and Streams repartitions the result before any keyed step.
+   */
+  public static <K, V, T, R> KStream<K, R> unorderedSkewJoin(
+      KStream<K, V> stream,
+      KTable<K, T> table,
+      ValueJoiner<? super V, ? super T, ? extends R> joiner,
+      Joined<K, V, T> joined) {
+    return AdaptiveJoin.of(JoinType.INNER, stream, table, joiner, joined);
+  }
+
+  /** As {@link #unorderedSkewJoin}, but a record with no row, or no key, is joined with null. */
+  public static <K, V, T, R> KStream<K, R> unorderedLeftSkewJoin(
+      KStream<K, V> stream,
+      KTable<K, T> table,
+      ValueJoiner<? super V, ? super T, ? extends R> joiner,
+      Joined<K, V, T> joined) {
+    return AdaptiveJoin.of(JoinType.LEFT, stream, table, joiner, joined);
   }
 
   /**

@@ -6,6 +6,7 @@ import io.evenkeel.streams.internals.aggregate.Aggregation;
 import io.evenkeel.streams.internals.aggregate.Fold;
 import io.evenkeel.streams.internals.compat.DslInternals;
 import io.evenkeel.streams.internals.compat.DslOptions;
+import io.evenkeel.streams.internals.join.JoinType;
 import io.evenkeel.streams.internals.join.Lookup;
 import io.evenkeel.streams.internals.join.SkewJoin;
 import io.evenkeel.streams.internals.shuffle.Origin;
@@ -75,7 +76,7 @@ public final class PlannedStream<K, V> {
   }
 
   static <K, V, T, R> PlannedStream<K, R> skewJoin(
-      SkewJoin.Type type,
+      JoinType type,
       KStream<K, V> stream,
       KTable<K, T> table,
       ValueJoiner<? super V, ? super T, ? extends R> joiner,
@@ -271,13 +272,13 @@ public final class PlannedStream<K, V> {
    */
   public <T, R> PlannedStream<K, R> join(
       KTable<K, T> table, ValueJoiner<? super V, ? super T, R> joiner, Joined<K, V, T> joined) {
-    return skewJoin(SkewJoin.Type.INNER, toLookUp(), table, joiner, plan(), joined);
+    return skewJoin(JoinType.INNER, toLookUp(), table, joiner, plan(), joined);
   }
 
   /** As the inner join, but a record with no row is joined with null. */
   public <T, R> PlannedStream<K, R> leftJoin(
       KTable<K, T> table, ValueJoiner<? super V, ? super T, R> joiner, Joined<K, V, T> joined) {
-    return skewJoin(SkewJoin.Type.LEFT, toLookUp(), table, joiner, plan(), joined);
+    return skewJoin(JoinType.LEFT, toLookUp(), table, joiner, plan(), joined);
   }
 
   /**

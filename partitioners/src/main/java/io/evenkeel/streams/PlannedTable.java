@@ -4,6 +4,7 @@ import io.evenkeel.plan.Plan;
 import io.evenkeel.streams.internals.OperatorSpec;
 import io.evenkeel.streams.internals.compat.DslInternals;
 import io.evenkeel.streams.internals.compat.DslOptions;
+import io.evenkeel.streams.internals.join.JoinType;
 import io.evenkeel.streams.internals.join.SkewJoin;
 import io.evenkeel.streams.internals.shuffle.Origin;
 import io.evenkeel.streams.internals.shuffle.Shuffles;
@@ -171,7 +172,7 @@ public final class PlannedTable<K, V> {
   }
 
   <L, R> PlannedStream<K, R> skewJoin(
-      SkewJoin.Type type,
+      JoinType type,
       KStream<K, L> stream,
       ValueJoiner<? super L, ? super V, ? extends R> joiner,
       Plan plan,

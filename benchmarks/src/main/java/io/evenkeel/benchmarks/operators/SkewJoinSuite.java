@@ -1,7 +1,5 @@
 package io.evenkeel.benchmarks.operators;
 
-import static io.evenkeel.benchmarks.operators.Race.STRINGS;
-
 import io.evenkeel.benchmarks.Report;
 import io.evenkeel.benchmarks.Setups;
 import io.evenkeel.benchmarks.Suite;
@@ -13,14 +11,9 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.apache.kafka.streams.KeyValue;
-import org.apache.kafka.streams.kstream.Consumed;
-import org.apache.kafka.streams.kstream.Joined;
 import org.apache.kafka.streams.kstream.KStream;
-import org.apache.kafka.streams.kstream.KTable;
-import org.apache.kafka.streams.kstream.ValueJoiner;
 
 /** A re-keyed stream joined to a table by a joiner that waits, with 40% of records on one key. */
 public final class SkewJoinSuite implements Suite {
@@ -55,22 +48,6 @@ public final class SkewJoinSuite implements Suite {
 
   private static Race.Entrant entrant(Join join, String table, long waitNanos) {
     return (builder, input, done) ->
-        join.apply(
-            input.selectKey((none, key) -> key),
-            builder.table(table, Consumed.with(STRINGS, STRINGS)),
-            (value, row) -> {
-              LockSupport.parkNanos(waitNanos);
-              done.increment();
-              return row;
-            },
-            Joined.with(STRINGS, STRINGS, STRINGS, "join"));
-  }
-
-  private interface Join {
-    void apply(
-        KStream<String, String> stream,
-        KTable<String, String> table,
-        ValueJoiner<String, String, String> joiner,
-        Joined<String, String, String> joined);
+        join.define(builder, input.selectKey((none, key) -> key), table, waitNanos, done);
   }
 }

@@ -6,6 +6,7 @@ import io.evenkeel.streams.internals.DefaultSerdes;
 import io.evenkeel.streams.internals.OperatorSpec;
 import java.lang.reflect.Field;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -87,13 +88,19 @@ public final class DslInternals {
     return Objects.equals(Reflection.get(SOURCES, one), Reflection.get(SOURCES, other));
   }
 
+  /** Has Streams give the topics before two streams one number of partitions, as a join does. */
+  public static void copartition(Object one, Object other) {
+    Set<Object> sources = new HashSet<>((Set<?>) requireNonNull(Reflection.get(SOURCES, one)));
+    sources.addAll((Set<?>) requireNonNull(Reflection.get(SOURCES, other)));
+    copartitioned(one).add(sources);
+  }
+
   /**
    * Joins with no check of partition counts. Even for the other side alone, the streams group
    * protocol would hold every repartition topic of a fixed size to that side's count.
    */
   public static <R> R ignoringPartitionCount(Object side, Supplier<R> join) {
-    Object topology = requireNonNull(Reflection.get(TOPOLOGY, builder(side)));
-    List<?> groups = (List<?>) requireNonNull(Reflection.get(COPARTITIONED, topology));
+    List<?> groups = copartitioned(side);
     int before = groups.size();
     Object sources = Reflection.get(SOURCES, side);
     Reflection.set(SOURCES, side, Set.of());
@@ -127,6 +134,11 @@ public final class DslInternals {
   private static synchronized Shared shared(Object stream) {
     return TOPOLOGIES.computeIfAbsent(
         builder(stream), builder -> new Shared(new DefaultSerdes(), new HashMap<>()));
+  }
+
+  private static List<Set<?>> copartitioned(Object stream) {
+    Object topology = requireNonNull(Reflection.get(TOPOLOGY, builder(stream)));
+    return (List<Set<?>>) requireNonNull(Reflection.get(COPARTITIONED, topology));
   }
 
   private static Object builder(Object stream) {

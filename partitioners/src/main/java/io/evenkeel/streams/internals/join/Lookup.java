@@ -32,4 +32,9 @@ public final class Lookup {
         stream,
         () -> Shuffles.aligned(stream, spec, alignment, Shuffles::byKey));
   }
+
+  /** How many generated names the DSL uses up to join this stream to a table. */
+  static int numbersOfPlainJoin(KStream<?, ?> stream) {
+    return 1 + (DslInternals.isRekeyed(stream) ? NUMBERS_OF_A_REPARTITION : 0);
+  }
 }

@@ -4,7 +4,6 @@ import io.evenkeel.plan.Plan;
 import io.evenkeel.streams.internals.Codec;
 import io.evenkeel.streams.internals.Frame;
 import io.evenkeel.streams.internals.OperatorSpec;
-import io.evenkeel.streams.internals.compat.DslInternals;
 import io.evenkeel.streams.internals.compat.DslOptions;
 import io.evenkeel.streams.internals.shuffle.Addressed;
 import io.evenkeel.streams.internals.shuffle.Origin;
@@ -60,15 +59,6 @@ public final class SkewJoin<K, V, T, R> implements FixedKeyProcessorSupplier<K, 
 
   private static final int MAX_KEYS_COPIED = 4096;
 
-  /** Half of the megabyte that a producer and a broker take by default. */
-  private static final int MAX_SHARED_MESSAGE = 512 << 10;
-
-  /** Whether a record with no row is joined with null. */
-  public enum Type {
-    INNER,
-    LEFT
-  }
-
   /** Where a dealt record's row is. */
   private enum Row implements Frame.Tag {
     /** In the record. */
@@ -92,7 +82,7 @@ public final class SkewJoin<K, V, T, R> implements FixedKeyProcessorSupplier<K, 
     }
   }
 
-  private final Type type;
+  private final JoinType type;
   private final ValueJoiner<? super V, ? super T, ? extends R> joiner;
   private final Placement<K> placement;
   private final Origin<K> origin;
@@ -102,7 +92,7 @@ public final class SkewJoin<K, V, T, R> implements FixedKeyProcessorSupplier<K, 
   private final StoreBuilder<KeyValueStore<Bytes, byte[]>> copies;
 
   public SkewJoin(
-      Type type,
+      JoinType type,
       ValueJoiner<? super V, ? super T, ? extends R> joiner,
       Plan plan,
       DslOptions.Sides<K, V, T> sides) {
@@ -130,10 +120,7 @@ public final class SkewJoin<K, V, T, R> implements FixedKeyProcessorSupplier<K, 
 
   /** The records that this join takes. Its lookup is a left join, which takes those with no key. */
   public KStream<K, V> keyed(KStream<K, V> stream) {
-    return type == Type.LEFT
-        ? stream
-        : DslInternals.usingNumbers(
-            0, stream, () -> stream.filter((key, value) -> key != null, records.node("keyed")));
+    return type.takenOf(stream, records);
   }
 
   /** The joined records, for a stream that has met the table. */
@@ -157,8 +144,6 @@ public final class SkewJoin<K, V, T, R> implements FixedKeyProcessorSupplier<K, 
   public FixedKeyProcessor<K, byte[], R> get() {
     return new Joiner();
   }
-
-  private record Match<V, T>(V value, @Nullable T row) {}
 
   /** A row as last sent, and the partitions that have it. */
   private static final class Copies {
@@ -199,12 +184,12 @@ public final class SkewJoin<K, V, T, R> implements FixedKeyProcessorSupplier<K, 
         known.holders.clear();
       }
       Row where = known == null ? Row.INLINE : known.holders.get(partition) ? Row.KEPT : Row.UPDATE;
-      if (row == null && type == Type.INNER && where != Row.UPDATE) {
+      if (row == null && type == JoinType.INNER && where != Row.UPDATE) {
         return;
       }
       byte[] value = valueCodec.encode(match.value());
       Record<Object, Match<V, T>> addressed = record.withKey(new Addressed(key, partition));
-      if (where != Row.KEPT && row != null && value.length + row.length > MAX_SHARED_MESSAGE) {
+      if (where != Row.KEPT && row != null && value.length + row.length > Match.MAX_MESSAGE) {
         context().forward(addressed.withValue(frame(Row.ALONE, null, row)));
         where = Row.KEPT;
       }
@@ -260,7 +245,7 @@ public final class SkewJoin<K, V, T, R> implements FixedKeyProcessorSupplier<K, 
           kept.put(key, row);
         }
       }
-      if (value != null && (row != null || type == Type.LEFT)) {
+      if (value != null && (row != null || type == JoinType.LEFT)) {
         R joined =
             joiner.apply(valueCodec.decode(value), row == null ? null : rowCodec.decode(row));
         context().forward(record.withValue(joined));

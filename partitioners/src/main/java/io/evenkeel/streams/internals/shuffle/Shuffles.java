@@ -1,5 +1,7 @@
 package io.evenkeel.streams.internals.shuffle;
 
+import static java.util.Objects.requireNonNull;
+
 import io.evenkeel.hash.internals.Hashes;
 import io.evenkeel.key.Column;
 import io.evenkeel.streams.internals.OperatorSpec;
@@ -87,6 +89,11 @@ public final class Shuffles {
         partitions == null ? options : options.withNumberOfPartitions(partitions));
   }
 
+  /** To each partition in turn, for keys that are {@link Addressed} with a running number. */
+  public static <K, V> KStream<K, V> inTurn(KStream<Object, V> stream, OperatorSpec<K, V> spec) {
+    return through(stream, options(spec, new InTurn()));
+  }
+
   /** Marks a stream as needing a repartition before any keyed step. */
   public static <K, V> KStream<K, V> unplaced(KStream<K, V> stream) {
     return stream.selectKey((key, value) -> key);
@@ -131,6 +138,19 @@ public final class Shuffles {
   private static <K, V> KStream<K, V> through(
       KStream<Object, V> stream, Repartitioned<Object, V> options) {
     return (KStream<K, V>) stream.repartition(options);
+  }
+
+  private static final class InTurn extends PortablePartitioner<Object, Object> {
+    @Override
+    public Optional<Set<Integer>> choose(
+        String topic,
+        @Nullable Object key,
+        @Nullable Object value,
+        @Nullable Headers headers,
+        int count) {
+      int turn = ((Addressed) requireNonNull(key)).partition();
+      return Optional.of(Set.of(Math.floorMod(turn, count)));
+    }
   }
 
   /** Leaves keys to the producer, except that windowed ones go where Streams keeps their state. */
