@@ -66,6 +66,7 @@ record Chain(String name, List<Step> steps, End end) {
     BY_KEY,
     BY_RANGE,
     SKEW_JOIN,
+    SPREAD_JOIN,
     UNORDERED_SKEW_JOIN,
     KAFKAS_SHUFFLE
   }
@@ -198,7 +199,10 @@ record Chain(String name, List<Step> steps, End end) {
       case BY_KEY -> Evenkeel.repartitionByKey(stream, Repartitioned.as(name));
       case BY_RANGE -> Evenkeel.repartition(stream, RANGES, Repartitioned.as(name)).toStream();
       case SKEW_JOIN -> skewJoin.apply(RANGES).toStream();
-      case UNORDERED_SKEW_JOIN -> skewJoin.apply(SPREAD).toUnorderedStream();
+      case SPREAD_JOIN -> skewJoin.apply(SPREAD).toUnorderedStream();
+      case UNORDERED_SKEW_JOIN ->
+          Evenkeel.unorderedSkewJoin(
+              stream.selectKey((key, id) -> key), sides.names(), (id, row) -> id, Joined.as(name));
       case KAFKAS_SHUFFLE -> stream.repartition(Repartitioned.as(name));
     };
   }
