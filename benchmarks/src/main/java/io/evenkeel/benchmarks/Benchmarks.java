@@ -24,6 +24,7 @@ import io.evenkeel.benchmarks.sampling.FollowRecovery;
 import io.evenkeel.benchmarks.sampling.SamplingOverhead;
 import java.io.PrintStream;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -34,7 +35,11 @@ public final class Benchmarks {
   private static Map<String, Supplier<Suite>> suites() {
     Map<String, Supplier<Suite>> suites = new LinkedHashMap<>();
     // The suites run in this order.
-    suites.put("routing", Routing::new);
+    for (String kind : List.of("longs", "words", "airports", "uuids", "urls")) {
+      suites.put("routing/" + kind, () -> report -> Routing.scalars(report, kind));
+    }
+    suites.put("routing/java-records", () -> Routing::javaRecords);
+    suites.put("routing/avro-records", () -> Routing::avroRecords);
     suites.put("csv", CsvPlanning::new);
     suites.put("reading", TopicReading::new);
     suites.put("avro", AvroRouting::new);

@@ -40,20 +40,23 @@ final class Keys {
     this.serializer = objects[0] instanceof Long ? LongSerializer.class : StringSerializer.class;
   }
 
-  static List<Keys> scalars() {
+  /** The scalar keys of one of these kinds. */
+  static Keys scalars(String kind) {
     Random random = new Random(1);
     Supplier<String> words = asOftenAsCounted("/kjv-word-counts.csv", random);
-    return List.of(
-        new Keys("longs", "k bigint", random::nextLong),
-        new Keys("words", "k string", words::get),
-        new Keys(
-            "UUIDs", "k string", () -> new UUID(random.nextLong(), random.nextLong()).toString()),
-        new Keys(
-            "URLs",
-            "k string",
-            () ->
-                "https://shop.example.org/%s/%s/item-%d"
-                    .formatted(words.get(), words.get(), random.nextInt(1_000_000))));
+    Supplier<?> source =
+        switch (kind) {
+          case "longs" -> random::nextLong;
+          case "words" -> words;
+          case "airports" -> asOftenAsCounted("/flight-origins.csv", random);
+          case "uuids" -> () -> new UUID(random.nextLong(), random.nextLong()).toString();
+          case "urls" ->
+              () ->
+                  "https://shop.example.org/%s/%s/item-%d"
+                      .formatted(words.get(), words.get(), random.nextInt(1_000_000));
+          default -> throw new IllegalArgumentException("There are no keys of the kind " + kind);
+        };
+    return new Keys(kind, kind.equals("longs") ? "k bigint" : "k string", source::get);
   }
 
   static Keys departures() {

@@ -18,8 +18,8 @@ import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
 /**
- * Times loops over {@link Keys#ROUTED} keys with JMH. They all run in this JVM, and all run before
- * any is timed, so the compiler sees many plans and kinds of key, as it does in an application.
+ * Times loops over {@link Keys#ROUTED} keys with JMH. They run in this JVM, and all run before any
+ * is timed, so that none gains from being the first that the compiler sees.
  */
 @State(Scope.Thread)
 public class Loops {
@@ -54,7 +54,7 @@ public class Loops {
         .mode(Mode.AverageTime)
         .timeUnit(TimeUnit.NANOSECONDS)
         .operationsPerInvocation(Keys.ROUTED)
-        .warmupIterations(1)
+        .warmupIterations(2)
         .warmupTime(TimeValue.milliseconds(100))
         .measurementIterations(5)
         .measurementTime(TimeValue.milliseconds(40))

@@ -2,10 +2,7 @@ package io.evenkeel.benchmarks.routing;
 
 import com.sun.management.ThreadMXBean;
 import io.evenkeel.benchmarks.Report;
-import io.evenkeel.benchmarks.Suite;
-import io.evenkeel.benchmarks.routing.Keys.Departure;
 import io.evenkeel.hash.KeyHash;
-import io.evenkeel.key.Decoding;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Plan;
@@ -14,14 +11,20 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.IntSupplier;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericRecordBuilder;
+import org.openjdk.jmh.runner.RunnerException;
 
-/** One routing decision beside Spark's and Kafka's. */
-public final class Routing implements Suite {
-  private static final List<Integer> PARTITIONS = List.of(12, 64, 512, 4096);
+/**
+ * {@code Partitioner.partition} beside Spark's and Kafka's bare functions. Each kind of key has a
+ * JVM of its own, since Spark's lookup is much slower once the compiler has seen several.
+ */
+public final class Routing {
+  private static final List<Integer> PARTITIONS = List.of(12, 60, 600, 6000);
   private static final int HASH_PARTITIONS = 12;
   private static final int PINS = 1_000;
   private static final Schema DEPARTURE =
@@ -36,77 +39,66 @@ public final class Routing implements Suite {
   private record Row(
       String what, IntSupplier ours, String peer, IntSupplier theirs, double target) {}
 
-  private final List<Row> rows = new ArrayList<>();
-  private final List<IntSupplier> scalarPlugIns = new ArrayList<>();
+  private Routing() {}
 
-  @Override
-  public void run(Report report) throws Exception {
+  public static void scalars(Report report, String kind) throws Exception {
+    Keys keys = Keys.scalars(kind);
     try (Ours ours = new Ours()) {
-      try (Peers peers = new Peers()) {
-        List<Keys> scalars = Keys.scalars();
-        for (Keys keys : scalars) {
-          addRanges(keys, ours, peers);
-        }
-        addTwoColumns(Keys.departures(), peers);
-        for (Keys keys : scalars) {
-          addHashes(keys, ours);
-        }
-      }
-      List<IntSupplier> loops =
-          rows.stream().flatMap(row -> Stream.of(row.theirs, row.ours)).distinct().toList();
-      double[] times = Loops.time(loops);
-      for (Row row : rows) {
-        double time = times[loops.indexOf(row.ours)];
-        double peer = times[loops.indexOf(row.theirs)];
-        report.times(row.what, row.peer, "ns", time, peer, row.target);
-      }
-      report.atMost("allocation per record, scalar keys, plug-in", "bytes", allocation(), 0);
+      List<Row> ranges =
+          ranges(
+              ours,
+              keys,
+              keys.objects,
+              partitions -> partitions < 60 ? 0 : partitions == 60 ? 4 : 2);
+      time(report, ranges);
+      time(report, hashes(ours, keys));
+      report.atMost("allocation per record", "bytes", allocation(ranges.get(0).ours), 0);
     }
   }
 
-  private void addRanges(Keys keys, Ours ours, Peers peers) throws IOException {
-    for (int partitions : PARTITIONS) {
-      String what = "range, " + keys.name + ", " + partitions;
-      Plan plan = Ours.rangePlan(keys, partitions);
-      IntSupplier spark = peers.range(keys, partitions);
-      double target = partitions < 64 ? 0 : partitions == 64 ? 4 : 2;
-      rows.add(new Row(what, objects(plan, keys), "RangePartitioner", spark, target));
-      if (partitions == 64) {
-        IntSupplier bytes = Ours.router(plan.router(), keys.bytes, keys.bytes);
-        rows.add(new Row(what + ", as bytes", bytes, "RangePartitioner", spark, target));
+  public static void javaRecords(Report report) throws Exception {
+    twoColumns(report, key -> key);
+  }
+
+  public static void avroRecords(Report report) throws Exception {
+    twoColumns(
+        report,
+        key ->
+            new GenericRecordBuilder(DEPARTURE)
+                .set("origin", key.origin())
+                .set("date", key.date().toEpochMilli())
+                .build());
+  }
+
+  private static void twoColumns(Report report, Function<Keys.Departure, Object> form)
+      throws Exception {
+    Keys keys = Keys.departures();
+    try (Ours ours = new Ours()) {
+      time(
+          report,
+          ranges(ours, keys, keys.map(key -> form.apply((Keys.Departure) key)), partitions -> 2));
+    }
+  }
+
+  private static List<Row> ranges(
+      Ours ours, Keys keys, Object[] objects, IntToDoubleFunction target) throws IOException {
+    List<Row> rows = new ArrayList<>();
+    try (Peers peers = new Peers()) {
+      for (int partitions : PARTITIONS) {
         rows.add(
-            new Row(what + ", plug-in", plugIn(ours, plan, keys), "RangePartitioner", spark, 0));
+            new Row(
+                "range, " + partitions,
+                ours.plugIn(Ours.rangePlan(keys, partitions), keys, objects),
+                "RangePartitioner",
+                peers.range(keys, partitions),
+                target.applyAsDouble(partitions)));
       }
     }
+    return rows;
   }
 
-  private void addTwoColumns(Keys keys, Peers peers) {
-    Object[] avro =
-        keys.map(
-            key ->
-                new GenericRecordBuilder(DEPARTURE)
-                    .set("origin", ((Departure) key).origin())
-                    .set("date", ((Departure) key).date().toEpochMilli())
-                    .build());
-    for (int partitions : PARTITIONS) {
-      String what = "range, two columns, " + partitions;
-      Plan plan = Ours.rangePlan(keys, partitions);
-      IntSupplier spark = peers.range(keys, partitions);
-      String peer = "generated ordering";
-      rows.add(new Row(what + ", Java record", objects(plan, keys), peer, spark, 2));
-      rows.add(
-          new Row(what + ", Avro", Ours.router(plan.router(), avro, keys.bytes), peer, spark, 2));
-    }
-  }
-
-  private void addHashes(Keys keys, Ours ours) throws IOException {
+  private static List<Row> hashes(Ours ours, Keys keys) throws IOException {
     Plan sql = Plan.hash(KeyHash.SQL, KeySpec.WHOLE_KEY, HASH_PARTITIONS);
-    IntSupplier murmur3 = Peers.murmur3(keys, HASH_PARTITIONS);
-    String hashing = "sql hash, " + keys.name;
-    IntSupplier alone = Ours.sqlHash(keys, HASH_PARTITIONS);
-    rows.add(new Row(hashing + ", hash and modulo", alone, "Spark's Murmur3", murmur3, 1));
-    rows.add(new Row(hashing, objects(sql, keys), "Spark's Murmur3", murmur3, 1));
-
     Plan kafka = Plan.hash(KeyHash.KAFKA, keys.spec, HASH_PARTITIONS);
     List<Rule> pins =
         keys.sampled.stream()
@@ -115,32 +107,34 @@ public final class Routing implements Suite {
             .map(key -> Rule.pin(Key.of(keys.spec, key), 0))
             .toList();
     Plan pinned = new Plan(keys.spec, HASH_PARTITIONS, kafka.base(), pins, null);
-    IntSupplier murmur2 = Peers.murmur2(keys, HASH_PARTITIONS);
-    String what = "1,000 pins, " + keys.name;
-    rows.add(new Row(what, objects(pinned, keys), "Kafka's murmur2", murmur2, 0.5));
-    rows.add(
-        new Row(what + ", plug-in", plugIn(ours, pinned, keys), "Kafka's murmur2", murmur2, 0));
+    return List.of(
+        new Row(
+            "sql hash",
+            ours.plugIn(sql, keys, keys.objects),
+            "Spark's Murmur3",
+            Peers.murmur3(keys, HASH_PARTITIONS),
+            0),
+        new Row(
+            "up to 1,000 pins",
+            ours.plugIn(pinned, keys, keys.objects),
+            "Kafka's murmur2",
+            Peers.murmur2(keys, HASH_PARTITIONS),
+            0));
   }
 
-  private static IntSupplier objects(Plan plan, Keys keys) {
-    Decoding decoding = Decoding.NONE.withKeySerializer(keys.serializer);
-    return Ours.router(plan.router(decoding), keys.objects, keys.bytes);
-  }
-
-  private IntSupplier plugIn(Ours ours, Plan plan, Keys keys) throws IOException {
-    IntSupplier loop = ours.plugIn(plan, keys);
-    scalarPlugIns.add(loop);
-    return loop;
-  }
-
-  private double allocation() {
-    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-    long bytes = 0;
-    for (IntSupplier loop : scalarPlugIns) {
-      long before = threads.getCurrentThreadAllocatedBytes();
-      Loops.sink += loop.getAsInt();
-      bytes += threads.getCurrentThreadAllocatedBytes() - before;
+  private static void time(Report report, List<Row> rows) throws RunnerException {
+    double[] times =
+        Loops.time(rows.stream().flatMap(row -> Stream.of(row.ours, row.theirs)).toList());
+    for (int i = 0; i < rows.size(); i++) {
+      Row row = rows.get(i);
+      report.times(row.what, row.peer, "ns", times[2 * i], times[2 * i + 1], row.target);
     }
-    return (double) bytes / scalarPlugIns.size() / Keys.ROUTED;
+  }
+
+  private static double allocation(IntSupplier loop) {
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    long before = threads.getCurrentThreadAllocatedBytes();
+    Loops.sink += loop.getAsInt();
+    return (double) (threads.getCurrentThreadAllocatedBytes() - before) / Keys.ROUTED;
   }
 }
