@@ -7,9 +7,11 @@ import io.evenkeel.key.Column;
 import io.evenkeel.key.DataType;
 import io.evenkeel.key.Decoding;
 import io.evenkeel.key.Key;
+import io.evenkeel.key.KeySpec;
 import io.evenkeel.key.RecordView;
 import io.evenkeel.key.internals.ColumnFinder;
 import io.evenkeel.key.internals.StoredKey;
+import io.evenkeel.key.internals.StructReader;
 import io.evenkeel.key.internals.Values;
 import java.util.Arrays;
 import java.util.List;
@@ -62,6 +64,9 @@ final class HashRouter extends Router {
   /** Null unless the hash is {@code sql} and each column has a type. */
   private final @Nullable ColumnFinder finder;
 
+  /** Null unless the hash is {@code sql} and takes the whole key. */
+  private final @Nullable StructReader structs;
+
   HashRouter(Plan plan, Base.Hash base, Decoding decoding) {
     super(plan, decoding);
     this.hash = base.hash();
@@ -70,6 +75,8 @@ final class HashRouter extends Router {
         hash == KeyHash.SQL && plan.keySpec().isTyped()
             ? new ColumnFinder(plan.keySpec(), decoding)
             : null;
+    this.structs =
+        hash == KeyHash.SQL && plan.keySpec().equals(KeySpec.WHOLE_KEY) ? new StructReader() : null;
     this.slotCount = base.slots().size();
     int[] table = base.slots().stream().mapToInt(Integer::intValue).toArray();
     this.slots = isIdentity(table) ? null : table;
@@ -131,7 +138,8 @@ final class HashRouter extends Router {
   @Override
   int target(RecordView record) {
     if (finder == null) {
-      return super.target(record);
+      Object key = record.key();
+      return structs == null || key == null ? super.target(record) : target(structs, key, record);
     }
     Object keyRoot = finder.keyRoot(record);
     Object valueRoot = finder.valueRoot(record);
@@ -152,6 +160,17 @@ final class HashRouter extends Router {
       }
     }
     return slot(code);
+  }
+
+  /** A plan whose key has no type has no rules. */
+  private int target(StructReader reader, Object key, RecordView record) {
+    StructReader.Shape shape = reader.last();
+    @Nullable Object[] stored = shape == null ? null : shape.store(key);
+    if (shape == null || stored == null) {
+      reader.learn(key);
+      return super.target(record);
+    }
+    return slot(SqlHash.of(shape.type(), stored, SqlHash.SEED));
   }
 
   private @Nullable Entry first(long code) {

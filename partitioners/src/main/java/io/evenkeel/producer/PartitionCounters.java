@@ -1,9 +1,12 @@
 package io.evenkeel.producer;
 
 import io.evenkeel.internals.Skew;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.concurrent.atomic.LongAdder;
+import java.util.List;
+import java.util.function.LongSupplier;
 import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
 
 /**
  * How many records a producer has placed on each partition of one topic, and their recent skew.
@@ -14,42 +17,45 @@ import java.util.function.ObjIntConsumer;
 final class PartitionCounters {
   private static final long WINDOW_MS = 30_000;
 
-  private final ObjIntConsumer<LongAdder> onNewCounter;
-  private LongAdder[] counters = {};
+  private final ObjIntConsumer<LongSupplier> onNewCounter;
+
+  /** Ever larger. A sender may still be adding to an earlier one. */
+  private final List<StripedCounts> generations = new ArrayList<>();
+
+  private StripedCounts counters = new StripedCounts(0);
   private int partitions;
   private long[] older = {};
   private long[] newer = {};
   private long newerMs;
 
-  PartitionCounters(ObjIntConsumer<LongAdder> onNewCounter) {
+  PartitionCounters(ObjIntConsumer<LongSupplier> onNewCounter) {
     this.onNewCounter = onNewCounter;
   }
 
   /** Measures skew afresh, over this many partitions, and returns their counters. */
-  LongAdder[] restart(int count, long nowMs) {
-    LongAdder[] all;
+  StripedCounts restart(int count, long nowMs) {
+    StripedCounts all;
     int known;
     synchronized (this) {
-      known = counters.length;
-      all = Arrays.copyOf(counters, Math.max(known, count));
-      for (int partition = known; partition < count; partition++) {
-        all[partition] = new LongAdder();
+      known = counters.partitions();
+      if (count > known) {
+        counters = new StripedCounts(count);
+        generations.add(counters);
       }
-      counters = all;
+      all = counters;
       partitions = count;
       older = totals();
       newer = older;
       newerMs = nowMs;
     }
     // Outside the lock, since a reporter may hold its own while it reads the skew.
-    for (int partition = known; partition < count; partition++) {
-      onNewCounter.accept(all[partition], partition);
-    }
+    IntStream.range(known, count)
+        .forEach(partition -> onNewCounter.accept(() -> total(partition), partition));
     return all;
   }
 
   synchronized long total() {
-    return Arrays.stream(counters).mapToLong(LongAdder::sum).sum();
+    return IntStream.range(0, counters.partitions()).mapToLong(this::total).sum();
   }
 
   synchronized double skew(long nowMs) {
@@ -65,6 +71,13 @@ final class PartitionCounters {
   }
 
   private long[] totals() {
-    return Arrays.stream(counters, 0, partitions).mapToLong(LongAdder::sum).toArray();
+    return IntStream.range(0, partitions).mapToLong(this::total).toArray();
+  }
+
+  private synchronized long total(int partition) {
+    return generations.stream()
+        .filter(each -> partition < each.partitions())
+        .mapToLong(each -> each.get(partition))
+        .sum();
   }
 }

@@ -6,8 +6,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import java.util.function.LongToDoubleFunction;
 import java.util.function.Supplier;
 import org.apache.kafka.common.MetricName;
@@ -65,11 +65,11 @@ final class PartitionerMetrics implements AutoCloseable {
       add(metric, null, (Gauge<String>) (config, now) -> value.get());
     }
 
-    void addRecordCount(LongAdder counter, int partition) {
+    void addRecordCount(LongSupplier counter, int partition) {
       add(
           PartitionerMetric.RECORDS,
           partition,
-          (Measurable) (config, now) -> counter.doubleValue());
+          (Measurable) (config, now) -> (double) counter.getAsLong());
     }
 
     synchronized void onClose(AutoCloseable resource) {

@@ -15,7 +15,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Cluster;
 import org.apache.kafka.common.KafkaException;
@@ -29,8 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TopicRoute {
   /** A governed topic's plan, compiled, with a counter for each of its partitions. */
-  @SuppressWarnings("ArrayRecordComponent") // Never compared, and read for each record.
-  record Governed(@Nullable PlanVersion version, Router router, LongAdder[] counters) {}
+  record Governed(@Nullable PlanVersion version, Router router, StripedCounts counters) {}
 
   private final String topic;
 
@@ -185,7 +183,7 @@ final class TopicRoute {
 
   private int counted(int partition) {
     if (governed != null) {
-      governed.counters()[partition].increment();
+      governed.counters().increment(partition);
     }
     return partition;
   }

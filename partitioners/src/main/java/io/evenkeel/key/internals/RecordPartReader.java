@@ -62,7 +62,17 @@ final class RecordPartReader {
       @Nullable Headers headers,
       @Nullable Object object,
       byte @Nullable [] serialized) {
-    Object root = unwrap(object);
+    return object != null && paths[0].knowsAsRecord(object)
+        ? object
+        : open(topic, headers, object, serialized);
+  }
+
+  private @Nullable Object open(
+      String topic,
+      @Nullable Headers headers,
+      @Nullable Object object,
+      byte @Nullable [] serialized) {
+    Object root = Records.unwrap(object);
     // A wrapper's bytes are not those of what it wraps.
     boolean bare = object == root;
     byte[] bytes = Serialized.bytesOf(root, bare ? serialized : null);

@@ -283,12 +283,16 @@ public final class Values {
     @Nullable Object[] stored = new Object[type.fields().size()];
     for (int i = 0; i < stored.length; i++) {
       DataType.Field field = type.fields().get(i);
-      Object part = Records.field(format, value, field.name(), column);
       stored[i] =
-          part == null
-              ? null
-              : store(column, field.type(), part instanceof Unset unset ? unset.fallback() : part);
+          storeField(column, field.type(), Records.field(format, value, field.name(), column));
     }
     return stored;
+  }
+
+  /** The stored form of one unwrapped field of a struct. */
+  static @Nullable Object storeField(Column column, DataType type, @Nullable Object field) {
+    return field == null
+        ? null
+        : store(column, type, field instanceof Unset unset ? unset.fallback() : field);
   }
 }
