@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * An exact count of records for each partition. An atomic add would cost as much as routing the
  * record, so the first thread to reach a stripe has it to itself, and adds without one. Threads
- * that find theirs taken share a {@link LongAdder} for each partition.
+ * that find theirs taken by a live one share a {@link LongAdder} for each partition.
  */
 final class StripedCounts {
   private static final int STRIPES = 16;
 
-  private record Stripe(long owner, AtomicLongArray counts) {}
+  private record Stripe(Thread owner, AtomicLongArray counts) {}
 
   private final AtomicReferenceArray<@Nullable Stripe> stripes =
       new AtomicReferenceArray<>(STRIPES);
@@ -29,16 +29,23 @@ final class StripedCounts {
   }
 
   void increment(int partition) {
-    long thread = Thread.currentThread().getId();
-    int index = (int) thread & (STRIPES - 1);
+    Thread thread = Thread.currentThread();
+    int index = (int) thread.getId() & (STRIPES - 1);
     Stripe stripe = stripes.getPlain(index);
     if (stripe != null && stripe.owner == thread) {
       stripe.counts.setOpaque(partition, stripe.counts.getPlain(partition) + 1);
-      return;
+    } else {
+      shared[partition].increment();
+      claim(index, stripe);
     }
-    shared[partition].increment();
-    if (stripe == null) {
-      stripes.compareAndSet(index, null, new Stripe(thread, new AtomicLongArray(shared.length)));
+  }
+
+  /** The state is cheap to read, but only {@code isAlive} makes a dead thread's counts visible. */
+  private void claim(int index, @Nullable Stripe seen) {
+    if (seen == null
+        || (seen.owner.getState() == Thread.State.TERMINATED && !seen.owner.isAlive())) {
+      AtomicLongArray counts = seen == null ? new AtomicLongArray(shared.length) : seen.counts;
+      stripes.compareAndSet(index, seen, new Stripe(Thread.currentThread(), counts));
     }
   }
 

@@ -76,7 +76,8 @@ public final class AdaptiveJoin<K, V, T, R> {
 
   @SuppressWarnings("unchecked") // Only frames take the hot path.
   private KStream<K, R> add(KStream<K, V> stream, KTable<K, T> table, Joined<K, V, T> joined) {
-    KStream<K, V> met = Lookup.meet(type.takenOf(stream, records), table, input);
+    KStream<K, V> taken = DslInternals.isRekeyed(stream) ? type.takenOf(stream, records) : stream;
+    KStream<K, V> met = Lookup.meet(taken, table, input);
     ValueJoiner<V, T, Match<V, T>> pair = Match::new;
     KStream<K, Match<V, T>> matches =
         type == JoinType.LEFT ? met.leftJoin(table, pair, joined) : met.join(table, pair, joined);
@@ -115,7 +116,7 @@ public final class AdaptiveJoin<K, V, T, R> {
 
   @SuppressWarnings("NullAway.Init")
   private final class Dealer extends ContextualProcessor<K, Match<V, T>, Object, Object> {
-    private final RecentKeys recent = new RecentKeys();
+    private final HotKeyWindow recent = new HotKeyWindow();
     private String topic;
     private Frames frames;
     private OperatorMetrics metrics;

@@ -13,27 +13,27 @@ import org.jspecify.annotations.Nullable;
  * few keys of equal weight. The window counts records and not time, since ten a second are too many
  * for a joiner that takes 200 ms.
  */
-final class RecentKeys {
-  static final int WINDOW = 512;
+final class HotKeyWindow {
+  static final int SIZE = 512;
 
   private final Map<Bytes, Count> counts = new HashMap<>();
-  private final @Nullable Count[] window = new Count[WINDOW];
+  private final @Nullable Count[] window = new Count[SIZE];
   private int next;
-  private int size;
+  private int filled;
 
   /** Counts a record, and tells whether its key is now hot. */
   boolean add(byte[] key) {
     Count oldest = window[next];
     if (oldest == null) {
-      size++;
+      filled++;
     } else if (--oldest.records == 0) {
       counts.remove(oldest.key);
     }
     Count count = counts.computeIfAbsent(Bytes.wrap(key), Count::new);
     window[next] = count;
-    next = (next + 1) % WINDOW;
+    next = (next + 1) % SIZE;
     int records = ++count.records;
-    return records >= WINDOW / 3 || (records >= WINDOW / 16 && records * counts.size() >= 4 * size);
+    return records >= SIZE / 3 || (records >= SIZE / 16 && records * counts.size() >= 4 * filled);
   }
 
   private static final class Count {

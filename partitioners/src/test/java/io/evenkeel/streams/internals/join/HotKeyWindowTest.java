@@ -11,8 +11,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class RecentKeysTest {
-  private final RecentKeys recent = new RecentKeys();
+class HotKeyWindowTest {
+  private final HotKeyWindow recent = new HotKeyWindow();
   private final Random random = new Random(1);
 
   @ParameterizedTest
@@ -26,7 +26,7 @@ class RecentKeysTest {
   void findsTheKeysThatHaveMostRecords(int hot) {
     Supplier<String> traffic =
         () -> random.nextInt(10) > 0 ? "hot" + random.nextInt(hot) : "cold" + random.nextInt(500);
-    hotAmong(RecentKeys.WINDOW, traffic);
+    hotAmong(HotKeyWindow.SIZE, traffic);
 
     List<String> found = hotAmong(10_000, traffic);
 
@@ -35,14 +35,14 @@ class RecentKeysTest {
 
   @Test
   void aKeyThatIsAloneIsHotAfterAThirdOfTheWindow() {
-    assertThat(hotAmong(RecentKeys.WINDOW / 3, () -> "key")).hasSize(1);
+    assertThat(hotAmong(HotKeyWindow.SIZE / 3, () -> "key")).hasSize(1);
   }
 
   @Test
   void aKeyCoolsWithinAWindow() {
     assertThat(hotAmong(10_000, () -> "key0")).isNotEmpty();
     Supplier<String> even = () -> "key" + random.nextInt(100);
-    hotAmong(RecentKeys.WINDOW, even);
+    hotAmong(HotKeyWindow.SIZE, even);
 
     assertThat(hotAmong(10_000, even)).isEmpty();
   }
