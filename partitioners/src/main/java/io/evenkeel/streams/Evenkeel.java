@@ -5,6 +5,7 @@ import io.evenkeel.key.Formats;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Plan;
+import io.evenkeel.sample.Strategy;
 import io.evenkeel.streams.internals.OperatorSpec;
 import io.evenkeel.streams.internals.OrderedClients;
 import io.evenkeel.streams.internals.aggregate.Aggregation;
@@ -23,6 +24,7 @@ import io.evenkeel.streams.internals.time.Alignment;
 import io.evenkeel.streams.internals.time.Idleness;
 import java.time.Duration;
 import java.util.Map;
+import java.util.function.IntFunction;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KafkaClientSupplier;
@@ -51,8 +53,9 @@ import org.apache.kafka.streams.state.WindowStore;
  *
  * <p>They take the DSL's own options, which must give a name where the operator has topics or
  * stores. Two uses in one topology need two names. Options with no serdes take the stream's, or
- * else the application's defaults. State does not follow a key that moves, so an application must
- * keep its plans from run to run: pin them. It refuses to start on state that another plan built.
+ * else the application's defaults. Except behind {@link #balance}, state does not follow a key that
+ * moves, so an application must keep its plans from run to run: pin them. It refuses to start on
+ * state that another plan built.
  *
  * <h2>Event time</h2>
  *
@@ -103,6 +106,29 @@ public final class Evenkeel {
     Origin<K> origin =
         new Origin<>(new Placement<>(plan, spec.keys()), spec, Alignment.ofShuffle());
     return new PlannedStream<>(origin.bring(stream, spec), origin, spec.values());
+  }
+
+  /**
+   * Shuffles a stream by a plan that follows its traffic, and moves each key's state with it while
+   * the application runs. It needs no records to start, and with state it needs {@code
+   * exactly_once_v2}.
+   *
+   * @param strategy by hash or by range, of the record key's columns, with hot keys whole or
+   *     isolated
+   */
+  public static <K, V> BalancedStream<K, V> balance(
+      KStream<K, V> stream, Strategy strategy, Repartitioned<K, V> repartitioned) {
+    return BalancedStream.of(stream, partitions -> strategy, strategy.partitions(), repartitioned);
+  }
+
+  /**
+   * As above, over as many partitions as the stream's input has. It can then grow with no restart.
+   *
+   * @param strategy from that number to the strategy, as {@code Strategy::hash} is
+   */
+  public static <K, V> BalancedStream<K, V> balance(
+      KStream<K, V> stream, IntFunction<Strategy> strategy, Repartitioned<K, V> repartitioned) {
+    return BalancedStream.of(stream, strategy, null, repartitioned);
   }
 
   /**

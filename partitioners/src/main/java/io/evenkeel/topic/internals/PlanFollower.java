@@ -1,6 +1,7 @@
 package io.evenkeel.topic.internals;
 
 import io.evenkeel.internals.ClientSettings;
+import io.evenkeel.topic.PlanTopic;
 import io.evenkeel.topic.PlanTopicException;
 import io.evenkeel.topic.PlanVersion;
 import java.time.Duration;
@@ -25,7 +26,7 @@ import org.slf4j.LoggerFactory;
  * already superseded. It stays in force until a readable version replaces it: an outage, a deleted
  * topic or an unreadable record is logged and changes nothing. Threads may share an instance.
  */
-public final class PlanFollower implements AutoCloseable {
+public final class PlanFollower implements PlanTail.Listener, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PlanFollower.class);
 
   private final String topic;
@@ -132,12 +133,13 @@ public final class PlanFollower implements AutoCloseable {
     tail.leave(this);
   }
 
-  boolean follows(String name) {
+  @Override
+  public boolean follows(String name) {
     return names.contains(name);
   }
 
-  /** Takes the topic, read to its end. */
-  void update(PlanReader plans) {
+  @Override
+  public void update(PlanReader plans) {
     watched.forEach(
         (name, action) -> {
           if (plans.log().active(name).isPresent() && watched.remove(name, action)) {
@@ -185,7 +187,8 @@ public final class PlanFollower implements AutoCloseable {
     return version == null ? "There is no plan in force." : "Keeping " + version + ".";
   }
 
-  synchronized void fail(Throwable failure) {
+  @Override
+  public synchronized void fail(Throwable failure) {
     if (outage == null || !String.valueOf(outage.getMessage()).equals(failure.getMessage())) {
       LOG.warn(
           "Cannot read the plan topic {}. {} Plans in force: {}.",

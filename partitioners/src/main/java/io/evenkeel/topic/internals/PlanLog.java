@@ -59,6 +59,14 @@ public final class PlanLog {
     return Optional.ofNullable(numbered(name).lastEntry()).map(last -> last.getValue().get(0));
   }
 
+  /** The latest provenance in which a Streams operator says that it follows this name. */
+  public Optional<Provenance> followed(String name) {
+    return numbered(name).descendingMap().values().stream()
+        .map(rivals -> rivals.get(0).provenance())
+        .filter(provenance -> !provenance.operator().isEmpty())
+        .findFirst();
+  }
+
   /** The winner of every version, lowest first. */
   public List<Entry> winners(String name) {
     return numbered(name).values().stream().map(rivals -> rivals.get(0)).toList();

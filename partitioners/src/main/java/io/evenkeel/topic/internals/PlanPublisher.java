@@ -1,6 +1,7 @@
 package io.evenkeel.topic.internals;
 
 import io.evenkeel.key.Decoding;
+import io.evenkeel.key.internals.Rekey;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.internals.PlanJson;
 import io.evenkeel.topic.Moves;
@@ -22,6 +23,10 @@ public record PlanPublisher(
 
   /** As {@link #apply}, but refused if the active version is no longer this one. */
   public PlanVersion replace(Optional<PlanVersion> active, Plan plan, Moves moves) {
+    Optional<Provenance> followed = store.read().flatMap(plans -> plans.log().followed(target));
+    if (active.isPresent() && followed.isPresent()) {
+      return steer(active.get(), plan, moves, followed.get());
+    }
     boolean wasOrdered = active.filter(PlanVersion::keepsOrder).isPresent();
     // Under ALLOW the same plan is published again, for the producers that cannot keep order.
     if (active.isPresent() && holds(active.get(), plan) && !(wasOrdered && moves == Moves.ALLOW)) {
@@ -42,12 +47,63 @@ public record PlanPublisher(
             && (wasOrdered || !plan.placesAlike(active.get().plan()));
     List<Long> ends =
         ordered ? OrderedChange.prepare(target, active.orElseThrow(), store) : List.of();
-    PlanVersion winner =
+    return won(
         store.publish(
             target,
             active.map(PlanVersion::version).orElse(0) + 1,
             new PlanJson.Stored(plan, ends),
-            provenance);
+            provenance),
+        plan);
+  }
+
+  /** A balanced shuffle keeps order and state through any move, so either consent will do. */
+  private PlanVersion steer(PlanVersion active, Plan plan, Moves moves, Provenance followed) {
+    Footprint footprint =
+        Footprint.of(followed)
+            .orElseThrow(
+                () ->
+                    new PlanTopicException(
+                        "Plan %s belongs to a sort, which chooses each window's version itself."
+                            .formatted(target)));
+    if (active.plan().equals(plan)) {
+      return active;
+    }
+    rehearseSteering(active.plan(), plan);
+    plan.requireFits(target, footprint.partitions());
+    if (moves == Moves.REFUSE && !plan.placesAlike(active.plan())) {
+      throw new PlanTopicException(
+          "The plan moves keys of %s. They keep their order and their state; to go ahead, use --keep-order (in Java, Moves.KEEP_ORDER)."
+              .formatted(target));
+    }
+    return won(
+        store.publish(target, active.version() + 1, plan, footprint.toProvenance(false)), plan);
+  }
+
+  /**
+   * A plan that cannot read a key would stop the application, and its topic may hold none to try.
+   */
+  private void rehearseSteering(Plan before, Plan after) {
+    Footprint.requireFollowable(after);
+    boolean readsAlike =
+        Rekey.fillTypes(
+                    before.keySpec(),
+                    i ->
+                        i < after.keySpec().columns().size()
+                            ? after.keySpec().columns().get(i).type()
+                            : null)
+                .equals(after.keySpec())
+            && before.formats().equals(after.formats());
+    if (!readsAlike
+        && !store.read().stream()
+            .flatMap(plans -> plans.versions(target, Integer.MAX_VALUE).stream())
+            .anyMatch(old -> old.problem().isEmpty() && old.plan().equals(after))) {
+      throw new PlanTopicException(
+          "The application behind %s reads its keys as \"%s\". To read them otherwise, change its strategy."
+              .formatted(target, before.keySpec()));
+    }
+  }
+
+  private static PlanVersion won(PlanVersion winner, Plan plan) {
     if (!holds(winner, plan)) {
       throw new PlanTopicException(
           "Another publisher made %s first, so this plan is not active. Compare the two, and apply this one again if it is still wanted."
@@ -61,7 +117,11 @@ public record PlanPublisher(
    * needs.
    */
   public void rehearse(Plan before, Plan after, Moves moves) {
-    new GovernedTopic(target, after, decoding, store).checkChange(before, "now", moves);
+    if (store.footprint(target).isPresent()) {
+      rehearseSteering(before, after);
+    } else {
+      new GovernedTopic(target, after, decoding, store).checkChange(before, "now", moves);
+    }
   }
 
   public Optional<PlanVersion> offer(Plan plan) {

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,10 @@ public final class PlanStore implements AutoCloseable {
     this.writer = new PlanWriter(settings, inspector, topic);
   }
 
+  public String topic() {
+    return source.topic();
+  }
+
   public TopicInspector inspector() {
     return inspector;
   }
@@ -67,6 +72,11 @@ public final class PlanStore implements AutoCloseable {
 
   public Optional<PlanVersion> version(String name, int version) {
     return read().flatMap(plans -> plans.version(name, version));
+  }
+
+  /** Present if a balanced shuffle follows this name. */
+  public Optional<Footprint> footprint(String name) {
+    return read().flatMap(plans -> plans.log().followed(name)).flatMap(Footprint::of);
   }
 
   public void propose(String name, Plan plan, Provenance provenance) {
@@ -98,7 +108,8 @@ public final class PlanStore implements AutoCloseable {
   }
 
   /**
-   * Deletes the versions of these names that are not among the newest.
+   * Deletes the versions of these names that are not among the newest. It spares the names that an
+   * operator follows, whose tasks may need any of them.
    *
    * @return how many versions each name has lost
    */
@@ -113,7 +124,11 @@ public final class PlanStore implements AutoCloseable {
         .map(PlanReader::log)
         .ifPresent(
             log -> {
-              for (String name : log.names().stream().filter(names).toList()) {
+              for (String name :
+                  log.names().stream()
+                      .filter(names)
+                      .filter(name -> log.followed(name).isEmpty())
+                      .toList()) {
                 List<PlanLog.Entry> winners = log.winners(name);
                 for (PlanLog.Entry old : winners.subList(0, Math.max(0, winners.size() - keep))) {
                   if (!automaticOnly || old.provenance().automatic()) {
@@ -127,6 +142,22 @@ public final class PlanStore implements AutoCloseable {
       writer.delete(keys);
     }
     return pruned;
+  }
+
+  /** Deletes some versions of a name, the oldest first. */
+  public void delete(String name, IntPredicate versions) {
+    List<RecordKey> keys = new ArrayList<>();
+    read()
+        .map(PlanReader::log)
+        .ifPresent(
+            log ->
+                log.winners(name).stream()
+                    .mapToInt(entry -> entry.key().version())
+                    .filter(versions)
+                    .forEach(version -> keys.addAll(log.keysWinnerLast(name, version))));
+    if (!keys.isEmpty()) {
+      writer.delete(keys);
+    }
   }
 
   @Override

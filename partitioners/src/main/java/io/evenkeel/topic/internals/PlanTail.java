@@ -19,10 +19,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The one thread, consumer and admin client that tail a plan topic for all the {@link
- * PlanFollower}s of a JVM whose settings agree. No failure ends it.
+ * The one thread, consumer and admin client that tail a plan topic for all the listeners of a JVM
+ * whose settings agree. No failure ends it.
  */
-final class PlanTail {
+public final class PlanTail {
+  /** What is told of the topic, on the tail's thread. */
+  public interface Listener {
+    /** Whether the active version of this name should be kept at hand. */
+    boolean follows(String name);
+
+    /** Takes the topic, read to its end. */
+    void update(PlanReader plans);
+
+    void fail(Throwable failure);
+  }
+
   private static final Logger LOG = LoggerFactory.getLogger(PlanTail.class);
   private static final RefCounted<List<Object>, PlanTail> SHARED = new RefCounted<>();
 
@@ -42,7 +53,7 @@ final class PlanTail {
   private final List<Object> identity;
   private final ClientSettings settings;
   private final String topic;
-  private final List<PlanFollower> followers = new CopyOnWriteArrayList<>();
+  private final List<Listener> followers = new CopyOnWriteArrayList<>();
   private final Semaphore asked = new Semaphore(0);
   private final Thread thread;
   private volatile boolean closed;
@@ -73,13 +84,20 @@ final class PlanTail {
     return SHARED.acquire(identity, () -> new PlanTail(identity, settings, topic));
   }
 
-  void add(PlanFollower follower) {
+  /** Tells a listener of the topic, until the result is closed. */
+  public static AutoCloseable follow(ClientSettings settings, String topic, Listener listener) {
+    PlanTail tail = acquire(settings, topic);
+    tail.add(listener);
+    return () -> tail.leave(listener);
+  }
+
+  void add(Listener follower) {
     followers.add(follower);
     asked.release();
   }
 
   /** The last to leave stops the thread and closes its connections. */
-  void leave(PlanFollower follower) {
+  void leave(Listener follower) {
     followers.remove(follower);
     if (SHARED.release(identity)) {
       closed = true;
@@ -96,7 +114,7 @@ final class PlanTail {
     while (!closed) {
       asked.drainPermits();
       // One that comes later must not be given what was read before it came.
-      List<PlanFollower> present = List.copyOf(followers);
+      List<Listener> present = List.copyOf(followers);
       try {
         follow(present);
       } catch (RuntimeException | Error e) {
@@ -106,7 +124,7 @@ final class PlanTail {
     disconnect();
   }
 
-  private void follow(List<PlanFollower> present) {
+  private void follow(List<Listener> present) {
     if (inspector == null) {
       inspector = TopicInspector.open(settings, timeout);
     }
@@ -131,7 +149,7 @@ final class PlanTail {
     return followers.stream().anyMatch(follower -> follower.follows(name));
   }
 
-  private void recover(Throwable failure, List<PlanFollower> present) {
+  private void recover(Throwable failure, List<Listener> present) {
     if (closed) {
       return;
     }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.evenkeel.streams.internals.DefaultSerdes;
 import io.evenkeel.streams.internals.OperatorSpec;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -15,6 +17,7 @@ import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.KStream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("unchecked") // The fields have the types of the stream that they belong to.
 public final class DslInternals {
   private static final String STREAM = "kstream.internals.AbstractStream";
+  private static final String INTERNAL_BUILDER = "kstream.internals.InternalStreamsBuilder";
+  private static final String INTERNAL_TOPOLOGY = "processor.internals.InternalTopologyBuilder";
   private static final Field KEY_SERDE = Reflection.field(STREAM, "keySerde");
   private static final Field VALUE_SERDE = Reflection.field(STREAM, "valueSerde");
   private static final Field SOURCES = Reflection.field(STREAM, "subTopologySourceNodes");
@@ -29,11 +34,10 @@ public final class DslInternals {
   private static final Field REKEYED =
       Reflection.field("kstream.internals.KStreamImpl", "repartitionRequired");
   private static final Field TOPOLOGY =
-      Reflection.field("kstream.internals.InternalStreamsBuilder", "internalTopologyBuilder");
+      Reflection.field(INTERNAL_BUILDER, "internalTopologyBuilder");
   private static final Field COPARTITIONED =
-      Reflection.field("processor.internals.InternalTopologyBuilder", "copartitionSourceGroups");
-  private static final Field COUNTER =
-      Reflection.field("kstream.internals.InternalStreamsBuilder", "index");
+      Reflection.field(INTERNAL_TOPOLOGY, "copartitionSourceGroups");
+  private static final Field COUNTER = Reflection.field(INTERNAL_BUILDER, "index");
 
   private static final Map<Object, Shared> TOPOLOGIES = new WeakHashMap<>();
 
@@ -93,6 +97,33 @@ public final class DslInternals {
     Set<Object> sources = new HashSet<>((Set<?>) requireNonNull(Reflection.get(SOURCES, one)));
     sources.addAll((Set<?>) requireNonNull(Reflection.get(SOURCES, other)));
     copartitioned(one).add(sources);
+  }
+
+  /**
+   * Reads a repartition topic, which any sink can then write under this name. Unlike {@link
+   * KStream#repartition}, it takes a timestamp extractor, and puts no filter in the way.
+   *
+   * @param partitions null to leave their number to Streams
+   */
+  public static <K, V> KStream<K, V> internalTopic(
+      Object neighbour, String topic, @Nullable Integer partitions, Consumed<K, V> consumed) {
+    Object builder = builder(neighbour);
+    Object size =
+        Reflection.create(
+            Reflection.constructor("processor.internals.InternalTopicProperties", Integer.class),
+            partitions);
+    Reflection.call(
+        Reflection.method(INTERNAL_TOPOLOGY, "addInternalTopic"),
+        requireNonNull(Reflection.get(TOPOLOGY, builder)),
+        topic,
+        size);
+    Object options =
+        Reflection.create(
+            Reflection.constructor("kstream.internals.ConsumedInternal", Consumed.class), consumed);
+    Method stream =
+        Reflection.method(INTERNAL_BUILDER, "stream", Collection.class, options.getClass());
+    return (KStream<K, V>)
+        requireNonNull(Reflection.call(stream, builder, List.of(topic), options));
   }
 
   /**

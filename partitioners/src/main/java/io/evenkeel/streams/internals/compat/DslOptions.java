@@ -2,7 +2,9 @@ package io.evenkeel.streams.internals.compat;
 
 import io.evenkeel.streams.internals.DefaultSerdes;
 import io.evenkeel.streams.internals.OperatorSpec;
+import java.util.Objects;
 import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.Grouped;
 import org.apache.kafka.streams.kstream.Joined;
@@ -12,6 +14,12 @@ import org.apache.kafka.streams.kstream.Repartitioned;
 import org.apache.kafka.streams.kstream.StreamJoined;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.StreamPartitioner;
+import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers;
+import org.apache.kafka.streams.state.DslKeyValueParams;
+import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.StoreBuilder;
+import org.apache.kafka.streams.state.Stores;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,6 +117,32 @@ public final class DslOptions {
     }.read();
   }
 
+  /** The store that these options describe, as the DSL would build it for an aggregation. */
+  @SuppressWarnings({"deprecation", "removal"}) // Older releases have no other parameters.
+  public static <K, V> StoreBuilder<?> timestampedStore(
+      Materialized<K, V, KeyValueStore<Bytes, byte[]>> store, @Nullable Serde<K> keys) {
+    return new Materialized<K, V, KeyValueStore<Bytes, byte[]>>(store) {
+      StoreBuilder<?> read() {
+        KeyValueBytesStoreSupplier supplier = (KeyValueBytesStoreSupplier) storeSupplier;
+        if (supplier == null) {
+          supplier =
+              Objects.requireNonNullElse(dslStoreSuppliers, BuiltInDslStoreSuppliers.ROCKS_DB)
+                  .keyValueStore(
+                      new DslKeyValueParams(
+                          spec("Materialized", storeName, keys, valueSerde).name(), true));
+        }
+        StoreBuilder<?> builder =
+            Stores.timestampedKeyValueStoreBuilder(
+                supplier, keySerde == null ? keys : keySerde, valueSerde);
+        builder =
+            loggingEnabled
+                ? builder.withLoggingEnabled(topicConfig)
+                : builder.withLoggingDisabled();
+        return cachingEnabled ? builder.withCachingEnabled() : builder;
+      }
+    }.read();
+  }
+
   /** A copy in which the step gives the store's name and serdes, where the user gave none. */
   public static <K, V, S extends StateStore> Materialized<K, V, S> completed(
       Materialized<K, V, S> store, OperatorSpec<K, V> spec) {
@@ -134,7 +168,7 @@ public final class DslOptions {
       String options, @Nullable String name, @Nullable Serde<K> keys, @Nullable Serde<V> values) {
     if (name == null) {
       throw new IllegalArgumentException(
-          "This operator names its topics and stores after its %s; give that a name with withName."
+          "This operator names its topics and stores after its %s; give that a name."
               .formatted(options));
     }
     return new OperatorSpec<>(name, keys != null ? keys : DefaultSerdes.unknown(), values);

@@ -37,6 +37,15 @@ final class Reflection {
     return findMethod(type, name).orElseThrow(() -> unsupported(type + "." + name, null));
   }
 
+  /** One of several methods with this name. */
+  static Method method(String type, String name, Class<?>... parameters) {
+    try {
+      return type(type).getMethod(name, parameters);
+    } catch (NoSuchMethodException e) {
+      throw unsupported(type + "." + name, e);
+    }
+  }
+
   static Optional<Method> findMethod(String type, String name) {
     return Stream.of(type(type).getMethods()).filter(m -> m.getName().equals(name)).findAny();
   }

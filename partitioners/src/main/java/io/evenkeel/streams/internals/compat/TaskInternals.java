@@ -2,10 +2,12 @@ package io.evenkeel.streams.internals.compat;
 
 import static java.util.Objects.requireNonNull;
 
+import io.evenkeel.streams.internals.Frame;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -17,6 +19,8 @@ import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.processor.api.ProcessingContext;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.processor.api.RecordMetadata;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a processor needs of its task and the Processor API does not give: its commit metadata, its
@@ -50,6 +54,8 @@ public final class TaskInternals {
   /** Absent from Streams 3.9, which asks its consumer for the positions itself. */
   private static final Optional<Method> SET_NEXT_OFFSET =
       Reflection.findMethod(TASK, "updateNextOffsets");
+
+  private static final Duration RENEWAL = Duration.ofMillis(500);
 
   private final ProcessingContext context;
   private final Object node;
@@ -116,6 +122,46 @@ public final class TaskInternals {
     return consumer.partitionsFor(topic).size();
   }
 
+  /** How many tasks read what this one does, as far as its consumer knows. */
+  public int siblings() {
+    return ((Set<?>) requireNonNull(Reflection.call(INPUTS, task)))
+        .stream()
+            .mapToInt(input -> partitionCount(((TopicPartition) input).topic()))
+            .reduce(1, Math::max);
+  }
+
+  /**
+   * Has the consumer renew its metadata, if that shows fewer partitions than these. It would
+   * otherwise take minutes to notice them, and a group's leader that has not noticed fails at its
+   * next rebalance.
+   */
+  public void expectPartitions(String topic, int partitions) {
+    try {
+      if (partitionCount(topic) < partitions) {
+        consumer.endOffsets(List.of(new TopicPartition(topic, partitions - 1)), RENEWAL);
+      }
+    } catch (TimeoutException renewsAllTheSame) {
+      // The question has made it ask for metadata, which is all that was wanted.
+    }
+  }
+
+  /**
+   * Runs an action whose writes to stores get this timestamp, and not that of the record at hand.
+   */
+  public void at(long timestamp, Runnable action) {
+    Optional<RecordMetadata> record = context.recordMetadata();
+    within(
+        Reflection.call(CURRENT_NODE, context),
+        Reflection.create(
+            NEW_RECORD_CONTEXT,
+            timestamp,
+            record.map(RecordMetadata::offset).orElse(-1L),
+            record.map(RecordMetadata::partition).orElse(-1),
+            record.map(RecordMetadata::topic).orElse(null),
+            Frame.noHeaders()),
+        action);
+  }
+
   /**
    * Forwards to the children of this processor, whichever one of the task is being called, as if
    * the record had just been read from this offset. {@code suppress} fails on one with no topic.
@@ -131,12 +177,16 @@ public final class TaskInternals {
             context.taskId().partition(),
             topic,
             record.headers());
+    within(node, source, () -> anyKey.forward(record));
+  }
+
+  private void within(@Nullable Object current, Object source, Runnable action) {
     Object caller = Reflection.call(CURRENT_NODE, context);
     Object callersSource = Reflection.call(RECORD_CONTEXT, context);
-    Reflection.call(SET_CURRENT_NODE, context, node);
+    Reflection.call(SET_CURRENT_NODE, context, current);
     Reflection.call(SET_RECORD_CONTEXT, context, source);
     try {
-      anyKey.forward(record);
+      action.run();
     } finally {
       Reflection.call(SET_CURRENT_NODE, context, caller);
       Reflection.call(SET_RECORD_CONTEXT, context, callersSource);

@@ -3,6 +3,7 @@ package io.evenkeel.streams.internals.time;
 import io.evenkeel.streams.internals.compat.TopologyGraph.Node;
 import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
@@ -61,6 +62,9 @@ final class Barriers {
           .min()
           .orElse(offsets.time());
     }
+    if (node.name().endsWith(Dataflow.BALANCE)) {
+      return remembered(List.of(node), () -> handedOver(node));
+    }
     long barrier = before(node, task);
     if (!Dataflow.isHolder(node)) {
       return barrier;
@@ -72,6 +76,28 @@ final class Barriers {
         offsets.entries(sources, task, Entry.EARLIEST.of(node.name())).min().orElse(Long.MAX_VALUE);
     // A record from the future is not waited for.
     return fencesOf(node, task).advance(barrier, Math.min(latest, barrier) + 1, earliest);
+  }
+
+  /** While keys move, a record that one task has read may be on its way to any other. */
+  private long handedOver(Node receiver) {
+    List<Node> source = receiver.parents();
+    int tasks = offsets.tasks(source);
+    LongSummaryStatistics versions =
+        IntStream.range(0, tasks)
+            .mapToLong(
+                task ->
+                    offsets
+                        .entries(source, task, Entry.QUIET.of(receiver.name()))
+                        .min()
+                        .orElse(Watermark.NEVER))
+            .summaryStatistics();
+    long read =
+        IntStream.range(0, tasks)
+            .mapToLong(task -> before(receiver, task))
+            .min()
+            .orElse(Watermark.NEVER);
+    boolean quiet = versions.getMin() > 0 && versions.getMin() == versions.getMax();
+    return fencesOf(receiver, 0).advance(quiet ? read : Watermark.NEVER, 0, 0);
   }
 
   private long consumed(Node source, String topic, int task) {

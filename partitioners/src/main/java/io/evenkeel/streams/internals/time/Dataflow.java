@@ -32,6 +32,9 @@ public final class Dataflow {
   /** What the name of a sort's receiver ends with. */
   public static final String SORT = "-evenkeel-sort";
 
+  /** What the name of a balanced shuffle's receiver ends with. */
+  public static final String BALANCE = "-evenkeel-balance";
+
   static final String CLOCK = "-evenkeel-clock";
   static final String GATE = "-evenkeel-gate";
 
@@ -71,7 +74,7 @@ public final class Dataflow {
   }
 
   /** The flow of the application instance that runs this task. */
-  static synchronized Dataflow of(ProcessingContext context) {
+  public static synchronized Dataflow of(ProcessingContext context) {
     return INSTANCES.computeIfAbsent(
         context.metrics(), instance -> new Dataflow(TopologyGraph.of(context)));
   }
@@ -80,7 +83,7 @@ public final class Dataflow {
     return node.name().endsWith(SORT) || (node.name().endsWith(GATE) && !node.stores().isEmpty());
   }
 
-  Node node(String name) {
+  public Node node(String name) {
     return graph.node(name);
   }
 
@@ -121,7 +124,11 @@ public final class Dataflow {
     return nodes(node -> node.writes(shuffleTopic));
   }
 
-  List<Node> sourcesOf(int subtopology) {
+  public List<Node> nodesOf(int subtopology) {
+    return nodes(node -> node.subtopology() == subtopology);
+  }
+
+  public List<Node> sourcesOf(int subtopology) {
     return nodes(node -> node.isSource() && node.subtopology() == subtopology);
   }
 
@@ -152,7 +159,7 @@ public final class Dataflow {
     return all;
   }
 
-  static boolean readsShuffle(Node node) {
+  public static boolean readsShuffle(Node node) {
     return node.isSource() && node.topics().stream().anyMatch(StreamsNames::isInternalTopic);
   }
 

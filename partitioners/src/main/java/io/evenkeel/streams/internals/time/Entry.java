@@ -12,8 +12,16 @@ public enum Entry {
   RELEASED_DUE('d'),
   /** That record's sequence number, or the number of a sort's checkpoint. */
   RELEASED_NUMBER('n'),
-  /** How many records a holder holds. */
-  COUNT('c');
+  /**
+   * How many records a holder holds, or how many senders a balanced shuffle's task has heard from.
+   */
+  COUNT('c'),
+  /**
+   * The version that a balanced shuffle's sender has marked, or whose moves are over in a receiver.
+   */
+  VERSION('v'),
+  /** The latest version that such a receiver knows, if no move is under way there. */
+  QUIET('q');
 
   private final char letter;
 

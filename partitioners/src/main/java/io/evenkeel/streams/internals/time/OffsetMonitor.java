@@ -84,7 +84,8 @@ final class OffsetMonitor {
   private void run() {
     try {
       demand.acquire();
-      try (OffsetReader reader = new OffsetReader(application, config, flow)) {
+      try (OffsetReader reader =
+          new OffsetReader(application, config, flow, flow.awaitedSources())) {
         while (true) {
           demand.drainPermits();
           Thread.sleep(round(reader));

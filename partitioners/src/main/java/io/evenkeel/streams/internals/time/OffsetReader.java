@@ -32,7 +32,7 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 
 /** Takes {@link OffsetSnapshot}s. Its clients never join the group, and never write. */
-final class OffsetReader implements AutoCloseable {
+public final class OffsetReader implements AutoCloseable {
   private static final int TIMEOUT_MS = 10_000;
   private static final long LAYOUT_MAX_AGE_MS = 30_000;
   private static final long PEEK_AFTER_MS = 400;
@@ -42,12 +42,15 @@ final class OffsetReader implements AutoCloseable {
   private final String application;
   private final Map<String, Object> config;
   private final Dataflow flow;
+  private final List<Node> sources;
   private final Admin admin;
   private final Map<TopicPartition, Input> inputs = new LinkedHashMap<>();
   private @Nullable Consumer<byte[], byte[]> consumer;
   private long layoutExpires;
 
-  OffsetReader(String application, Map<String, Object> config, Dataflow flow) {
+  public OffsetReader(
+      String application, Map<String, Object> config, Dataflow flow, List<Node> sources) {
+    this.sources = sources;
     this.application = application;
     this.config = config;
     this.flow = flow;
@@ -57,7 +60,12 @@ final class OffsetReader implements AutoCloseable {
     this.admin = Admin.create(settings);
   }
 
-  OffsetSnapshot read() throws ExecutionException, InterruptedException {
+  /** Makes the next snapshot show partitions that have just been added. */
+  public void forgetLayout() {
+    layoutExpires = 0;
+  }
+
+  public OffsetSnapshot read() throws ExecutionException, InterruptedException {
     if (System.currentTimeMillis() >= layoutExpires) {
       readLayout();
       layoutExpires = System.currentTimeMillis() + LAYOUT_MAX_AGE_MS;
@@ -93,7 +101,7 @@ final class OffsetReader implements AutoCloseable {
     Set<String> existing = admin.listTopics().names().get();
     Map<String, String> names = new HashMap<>();
     Set<String> skipped = new HashSet<>();
-    for (Node source : flow.awaitedSources()) {
+    for (Node source : sources) {
       List<String> read =
           source.topics().isEmpty()
               ? existing.stream().filter(source::reads).toList()

@@ -14,16 +14,16 @@ import java.util.stream.Stream;
  * @param time on the wall clock, between the two
  * @param topics the partitions of each, under its name in the topology
  */
-record OffsetSnapshot(long time, Map<String, List<Partition>> topics) {
+public record OffsetSnapshot(long time, Map<String, List<Partition>> topics) {
   /**
    * One input of one task.
    *
    * @param position below which the task has committed every record
    * @param metadata what it committed with that
    */
-  record Partition(long position, long end, Map<String, Long> metadata) {}
+  public record Partition(long position, long end, Map<String, Long> metadata) {}
 
-  List<Partition> partitions(String topic) {
+  public List<Partition> partitions(String topic) {
     return topics.getOrDefault(topic, List.of());
   }
 
@@ -32,7 +32,7 @@ record OffsetSnapshot(long time, Map<String, List<Partition>> topics) {
   }
 
   /** How many tasks read these sources. */
-  int tasks(List<Node> sources) {
+  public int tasks(List<Node> sources) {
     return sources.stream()
         .flatMap(this::topicsOf)
         .mapToInt(t -> partitions(t).size())
@@ -41,7 +41,7 @@ record OffsetSnapshot(long time, Map<String, List<Partition>> topics) {
   }
 
   /** What a task has committed under a key: a value for each input partition that has one. */
-  LongStream entries(List<Node> sources, int task, String key) {
+  public LongStream entries(List<Node> sources, int task, String key) {
     return sources.stream()
         .flatMap(this::topicsOf)
         .map(this::partitions)

@@ -125,7 +125,7 @@ public interface PlanDestination extends AutoCloseable {
       Instant since = running ? Instant.now().minus(settings.interval.multipliedBy(2)) : null;
       PlanPublisher publisher =
           new PlanPublisher(
-              plans, target, settings.decoding, new Provenance(source, since, running));
+              plans, target, settings.decoding, new Provenance(source, since, running, Map.of()));
       Optional<PlanVersion> version =
           settings.moves != Moves.REFUSE
               ? Optional.of(publisher.apply(plan, settings.moves))

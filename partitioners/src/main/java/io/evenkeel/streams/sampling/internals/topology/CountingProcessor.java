@@ -99,7 +99,7 @@ final class CountingProcessor<K, V> implements Processor<K, V, String, byte[]> {
       return;
     }
     try {
-      keys.count(topic, record.key(), record.value(), record.headers(), sample.summary());
+      keys.count(topic, record.key(), record.value(), record.headers(), 1, sample.summary());
     } catch (RuntimeException e) {
       sample.addUnreadable(topic, task(), offset, e);
     }

@@ -15,7 +15,7 @@ import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
 
 /** Counts records that come as objects, and serializes only what the strategy must see as bytes. */
-final class TypedKeys<K, V> {
+public final class TypedKeys<K, V> {
   private final KeyReader reader;
   private final @Nullable KeyReader subKeys;
   private final Serializer<K> keys;
@@ -25,7 +25,7 @@ final class TypedKeys<K, V> {
   private final boolean readsBytes;
   private final boolean weighsBytes;
 
-  TypedKeys(SamplerSettings settings, Serde<K> keys, Serde<V> values) {
+  public TypedKeys(SamplerSettings settings, Serde<K> keys, Serde<V> values) {
     this.reader = KeyReader.of(settings.strategy.keySpec(), settings.reading());
     this.subKeys =
         settings.strategy.subKey().map(spec -> KeyReader.of(spec, settings.reading())).orElse(null);
@@ -39,8 +39,14 @@ final class TypedKeys<K, V> {
     this.weighsBytes = settings.strategy.weight() == Weight.BYTES;
   }
 
-  void count(
-      String source, @Nullable K key, @Nullable V value, Headers headers, KeySummary summary) {
+  /** Counts a record as so many like it. */
+  public void count(
+      String source,
+      @Nullable K key,
+      @Nullable V value,
+      Headers headers,
+      long records,
+      KeySummary summary) {
     // A serializer that asks a registry writes by the topic's subject.
     String topic = target == null ? source : target;
     byte[] keyBytes =
@@ -49,7 +55,7 @@ final class TypedKeys<K, V> {
             : null;
     long bytes = weighsBytes ? size(keys, topic, key) + size(values, topic, value) : 0;
     RecordView record = new RecordView(source, key, keyBytes, value, null, headers);
-    summary.add(reader.read(record), KeySample.subKeyOf(subKeys, record), 1, bytes);
+    summary.add(reader.read(record), KeySample.subKeyOf(subKeys, record), records, records * bytes);
   }
 
   private static <T> long size(Serializer<T> serializer, String topic, @Nullable T object) {

@@ -1,0 +1,158 @@
+package io.evenkeel.streams.internals.handover;
+
+import io.evenkeel.key.KeyException;
+import io.evenkeel.streams.internals.handover.Message.Kind;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.errors.SerializationException;
+
+/**
+ * The giving side of one task: it goes through the versions one by one, and in each sends away the
+ * state of the keys that it loses.
+ *
+ * <p>The export of a version begins once the state of the one before has all come, so a key that
+ * moves twice is never overtaken. From then on nothing writes to a key that leaves, and one scan
+ * finds them all. A task that restarts scans again, and finds what is left.
+ */
+final class Export implements AutoCloseable {
+  /** So many keys of each store are checked when a task starts. */
+  private static final int KEYS_AUDITED = 1000;
+
+  private final int task;
+  private final Ledger ledger;
+  private final KeyedState state;
+  private final Migration.Output output;
+  private final Deque<KeyedState.Scan> scans = new ArrayDeque<>();
+
+  Export(int task, Ledger ledger, KeyedState state, Migration.Output output, History history) {
+    this.task = task;
+    this.ledger = ledger;
+    this.state = state;
+    this.output = output;
+    resume(history);
+    if (ledger.isExporting()) {
+      scans.addAll(state.scans());
+    }
+  }
+
+  /**
+   * Checks that the state was built by the versions at hand. A task with none may start anywhere.
+   */
+  void resume(History history) {
+    int version = ledger.version();
+    if (history.has(ledger.exported())
+        && history.has(version)
+        && history.get(version).checksum() == ledger.checksum()) {
+      return;
+    } else if (version > 0 && hasState()) {
+      throw new IllegalStateException(
+          ("Task %d has its state as version %d of the plan left it, but the plan topic no longer"
+                  + " holds that version. Restore the plan topic, or reset the application.")
+              .formatted(task, version));
+    }
+    close();
+    ledger.setVersion(history.get(history.floor()), false);
+  }
+
+  /** Checks some keys, so that a store which cannot follow is found before any key moves. */
+  void audit(History history) {
+    for (KeyedState.Scan scan : state.scans()) {
+      try (scan) {
+        for (int i = 0; i < KEYS_AUDITED && scan.advance(); i++) {
+          requireBelongs(scan, history);
+        }
+      }
+    }
+  }
+
+  /** Goes on for as long as there is time, and returns whether there was more to do. */
+  boolean advance(History history, BooleanSupplier hasTime) {
+    while (ledger.isExporting() || begin(history)) {
+      if (!hasTime.getAsBoolean()) {
+        return true;
+      } else if (scans.isEmpty()) {
+        ledger.setVersion(history.get(ledger.version()), false);
+      } else if (scans.getFirst().advance()) {
+        visit(scans.getFirst(), history);
+      } else {
+        scans.remove().close();
+      }
+    }
+    return false;
+  }
+
+  /** Sends a key's state ahead of its record, unless the scan of that move is over. */
+  void sendAhead(Object key, int move, int owner) {
+    if (move > ledger.exported()) {
+      state.remove(key, entry -> send(owner, entry));
+    }
+  }
+
+  @Override
+  public void close() {
+    scans.forEach(KeyedState.Scan::close);
+    scans.clear();
+  }
+
+  private boolean begin(History history) {
+    int last = ledger.version();
+    boolean ready =
+        last < history.latest()
+            && (last == history.floor()
+                || history.sources(last, task).stream()
+                    .allMatch(from -> ledger.progressOf(from).exported() >= last));
+    if (ready) {
+      ledger.setVersion(history.get(last + 1), true);
+      if (!history.targets(last + 1, task).isEmpty()) {
+        scans.addAll(state.scans());
+      }
+    }
+    return ready;
+  }
+
+  private void visit(KeyedState.Scan scan, History history) {
+    int move = ledger.version();
+    Object key = scan.key();
+    int owner = history.owner(move, key);
+    if (owner == task) {
+      return;
+    } else if (history.owner(move - 1, key) == task) {
+      scan.remove(entry -> send(owner, entry));
+    } else {
+      requireBelongs(scan, history);
+    }
+  }
+
+  /** A key of a later version may have come early. */
+  private void requireBelongs(KeyedState.Scan scan, History history) {
+    String problem =
+        "Store %s of task %d holds a key that the plan %s. Only the record's key may be a key of a store behind balance, and state from another placement needs a new name.";
+    try {
+      Object key = scan.key();
+      if (IntStream.rangeClosed(ledger.exported(), history.latest())
+          .noneMatch(v -> history.owner(v, key) == task)) {
+        throw new IllegalStateException(
+            problem.formatted(scan.store(), task, "gives to another task"));
+      }
+    } catch (KeyException | ClassCastException | SerializationException e) {
+      throw new IllegalStateException(problem.formatted(scan.store(), task, "cannot read"), e);
+    }
+  }
+
+  private boolean hasState() {
+    for (KeyedState.Scan scan : state.scans()) {
+      try (scan) {
+        if (scan.advance()) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private void send(int owner, byte[] entry) {
+    output.send(owner, Message.control(Kind.STATE, task, ledger.version(), entry));
+  }
+}

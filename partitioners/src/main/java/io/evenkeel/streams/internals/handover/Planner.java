@@ -1,0 +1,202 @@
+package io.evenkeel.streams.internals.handover;
+
+import static java.util.Objects.requireNonNull;
+
+import io.evenkeel.internals.ClientSettings;
+import io.evenkeel.internals.Resources;
+import io.evenkeel.internals.Threads;
+import io.evenkeel.plan.Base;
+import io.evenkeel.plan.Plan;
+import io.evenkeel.sample.Strategy;
+import io.evenkeel.sample.internals.KeySample;
+import io.evenkeel.streams.sampling.internals.PlanDestination;
+import io.evenkeel.streams.sampling.internals.Replanner;
+import io.evenkeel.streams.sampling.internals.SamplerSettings;
+import io.evenkeel.topic.PlanVersion;
+import io.evenkeel.topic.internals.Footprint;
+import io.evenkeel.topic.internals.PlanStore;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.streams.processor.api.ProcessingContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The thread that publishes a balanced shuffle's versions, and prunes them. No failure here reaches
+ * the application, which goes on by the plan that it has. Two planners may overlap after a
+ * rebalance; each number then goes to the first that writes it.
+ */
+final class Planner implements PlanDestination {
+  private static final Logger LOG = LoggerFactory.getLogger(Planner.class);
+
+  /** The intervals from a version to the next, and from one look at the topics to the next. */
+  private static final int INTERVALS_APART = 5;
+
+  private final Balance<?, ?> balance;
+  private final Versions versions;
+  private final TrafficReports reports;
+  private final Surroundings surroundings;
+  private final ClientSettings settings;
+  private final String topic;
+  private final Duration interval;
+  private final Thread thread;
+  private volatile boolean closed;
+
+  // Used by the thread alone.
+  private final Resources clients = new Resources();
+  private @Nullable PlanStore store;
+  private @Nullable TaskOffsets offsets;
+  private @Nullable Footprint footprint;
+  private @Nullable Replanner replanner;
+  private @Nullable BacklogWatch backlog;
+  private History history;
+  private Strategy strategy;
+  private Instant activeSince = Instant.MIN;
+  private String lastFailure = "";
+
+  Planner(
+      Balance<?, ?> balance, ProcessingContext context, Versions versions, TrafficReports reports) {
+    this.balance = balance;
+    this.versions = versions;
+    this.reports = reports;
+    this.surroundings = new Surroundings(balance, context);
+    this.settings = ClientSettings.from(context.appConfigs());
+    this.topic = balance.spec().topic(context);
+    this.interval = Balance.interval(context);
+    this.history = versions.history();
+    this.strategy = balance.strategy(history.plan().partitions());
+    this.thread = Threads.start("evenkeel-planner-" + topic, this::run);
+  }
+
+  @Override
+  public Optional<Plan> active() {
+    return Optional.of(history.plan());
+  }
+
+  @Override
+  public Optional<Instant> activeSince() {
+    return Optional.of(activeSince);
+  }
+
+  @Override
+  public Optional<PlanVersion> publish(Plan plan) {
+    Footprint.requireFollowable(plan);
+    int next = history.latest() + 1;
+    if (closed || store().active(topic).map(PlanVersion::version).orElse(0) != next - 1) {
+      return Optional.empty();
+    }
+    PlanVersion winner =
+        store().publish(topic, next, plan, requireNonNull(footprint).toProvenance(true));
+    see(versions.await(next));
+    return Optional.of(winner);
+  }
+
+  /** Returns at once. A step under way is interrupted. */
+  @Override
+  public void close() {
+    closed = true;
+    thread.interrupt();
+  }
+
+  private void run() {
+    long period = interval.toMillis();
+    for (long round = 0; !closed; round++) {
+      try {
+        step(footprint == null || round % INTERVALS_APART == 0);
+        lastFailure = "";
+      } catch (RuntimeException e) {
+        if (!closed && !lastFailure.equals(e.toString())) {
+          LOG.warn("Plan {} stays as it is, after a failure.", topic, e);
+        }
+        lastFailure = e.toString();
+      }
+      // Senders report on the interval, so this falls between their reports.
+      LockSupport.parkNanos(
+          TimeUnit.MILLISECONDS.toNanos(
+              period - (System.currentTimeMillis() + period / 2) % period));
+    }
+    // Kafka's clients do not close cleanly on an interrupted thread.
+    Thread.interrupted();
+    clients.close();
+  }
+
+  private void step(boolean upkeep) {
+    see(versions.history());
+    if (upkeep) {
+      describe();
+      grow();
+      new Pruning(topic, store(), offsets()).run(history);
+    }
+    KeySample traffic = reports.take(strategy);
+    if (replanner == null || backlog == null) {
+      SamplerSettings sampling = new SamplerSettings(strategy);
+      sampling.target = topic;
+      sampling.interval = interval;
+      sampling.coolDown = interval.multipliedBy(INTERVALS_APART);
+      replanner = new Replanner(sampling, this);
+      backlog = new BacklogWatch(strategy);
+    }
+    Optional<Plan> relief = backlog.observe(traffic.summary(), history.plan(), offsets()::queues);
+    if (relief.isPresent()) {
+      LOG.info("A backlog calls for a new version of plan {}.", topic);
+      publish(relief.get());
+    } else if (!traffic.isEmpty()) {
+      replanner.observe(traffic, Instant.now());
+    }
+  }
+
+  private void see(History latest) {
+    if (latest.latest() != history.latest()) {
+      activeSince = Instant.now();
+    }
+    history = latest;
+    if (balance.isElastic() && latest.plan().partitions() != strategy.partitions()) {
+      strategy = balance.strategy(latest.plan().partitions());
+      replanner = null;
+    }
+  }
+
+  /** Publishes the plan again if what tools and tasks were told with it no longer holds. */
+  private void describe() {
+    footprint = surroundings.footprint(store().inspector());
+    if (!store().footprint(topic).equals(Optional.of(footprint))) {
+      publish(history.plan());
+    }
+  }
+
+  /**
+   * Takes up added partitions, but only once their tasks run, since keys that went there would
+   * wait.
+   */
+  private void grow() {
+    int count = requireNonNull(footprint).partitions();
+    Plan plan = history.plan();
+    if (plan.partitions() >= count || offsets().receiversStarted() < count) {
+      return;
+    }
+    Strategy wider = balance.strategy(count);
+    Plan widened =
+        new Plan(plan.keySpec(), count, plan.base(), plan.rules(), plan.subKey(), plan.formats());
+    // New bounds take traffic, which then shows the added partitions to be empty.
+    publish(
+        wider.isRange() || plan.base() instanceof Base.Range ? widened : wider.from(plan).plan());
+  }
+
+  private PlanStore store() {
+    if (store == null) {
+      store = clients.add(new PlanStore(settings));
+    }
+    return store;
+  }
+
+  private TaskOffsets offsets() {
+    if (offsets == null) {
+      offsets = clients.add(surroundings.offsets());
+    }
+    return offsets;
+  }
+}
