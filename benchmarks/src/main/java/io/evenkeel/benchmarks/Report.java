@@ -34,6 +34,11 @@ public final class Report {
     row(what, digits(ours) + " " + unit, "", "", "", verdict);
   }
 
+  /** Reports a figure that has neither a peer nor a target. */
+  public void figure(String what, String unit, double ours) {
+    row(what, digits(ours) + " " + unit, "", "", "", "");
+  }
+
   private static String verdict(double ratio, double target) {
     String goal = target == 0 ? "" : digits(target) + "×" + (ratio < target ? ", **missed**" : "");
     return String.format(Locale.ROOT, "%.2f× | %s", ratio, goal);

@@ -45,6 +45,7 @@ final class ApplyCommand extends Subcommand implements Runnable {
     int partitions = traffic.cluster.requireTopic(target);
     try (PlanStore store = traffic.cluster.openPlans()) {
       Optional<PlanVersion> active = store.active(target);
+      boolean balanced = traffic.cluster.balancedShuffle(store, target).isPresent();
       Plan plan =
           given
               .or(() -> store.version(target, RecordKey.PROPOSAL).map(PlanVersion::plan))
@@ -65,7 +66,9 @@ final class ApplyCommand extends Subcommand implements Runnable {
         new PlanChange(target, active.map(PlanVersion::plan).orElse(null), plan, madeFor)
             .print(traffic, console);
       }
-      consent.printWaits(traffic, target, active, plan, console);
+      if (!balanced) {
+        consent.printWaits(traffic, target, active, plan, console);
+      }
       PlanVersion applied = traffic.publish(store, target, active, plan, moves, console);
       boolean already = active.isPresent() && active.get().version() == applied.version();
       console.say(

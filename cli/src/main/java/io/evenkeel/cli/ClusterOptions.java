@@ -7,8 +7,10 @@ import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.internals.ClientSettings;
 import io.evenkeel.internals.TopicInspector;
+import io.evenkeel.sample.internals.TopicSummarizer;
 import io.evenkeel.topic.PlanTopic;
 import io.evenkeel.topic.PlanVersion;
+import io.evenkeel.topic.internals.Footprint;
 import io.evenkeel.topic.internals.PlanStore;
 import java.io.IOException;
 import java.io.InputStream;
@@ -149,5 +151,15 @@ final class ClusterOptions {
       }
     }
     return file;
+  }
+
+  /**
+   * Present if a balanced shuffle follows this plan. Its control messages are then left out of
+   * samples.
+   */
+  Optional<Footprint> balancedShuffle(PlanStore store, String name) {
+    Optional<Footprint> footprint = store.footprint(name);
+    footprint.ifPresent(found -> more.put(TopicSummarizer.SKIP_KEYLESS_CONFIG, name));
+    return footprint;
   }
 }

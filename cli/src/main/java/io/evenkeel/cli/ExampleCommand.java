@@ -6,6 +6,7 @@ import io.evenkeel.cli.demo.RunningTopology;
 import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.examples.CoPartitionedJoin;
 import io.evenkeel.examples.CustomLayout;
+import io.evenkeel.examples.Deltas;
 import io.evenkeel.examples.HotKeyJoin;
 import io.evenkeel.examples.RangeRepartition;
 import io.evenkeel.examples.SortedMinutes;
@@ -50,7 +51,8 @@ final class ExampleCommand extends Subcommand implements Runnable {
           "skew-join",
           "sorted-windows",
           "co-partitioned-join",
-          "custom-layout");
+          "custom-layout",
+          "deltas");
 
   @Parameters(
       paramLabel = "NAME",
@@ -115,6 +117,11 @@ final class ExampleCommand extends Subcommand implements Runnable {
       case "co-partitioned-join" ->
           CoPartitionedJoin.define(builder, config, input, rows, output, cluster::requireTopic);
       case "custom-layout" -> CustomLayout.define(builder, input, output, partitions);
+      case "deltas" -> {
+        config.putIfAbsent(
+            StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
+        Deltas.define(builder, input, output, partitions);
+      }
       default -> throw new AssertionError(name);
     }
     return new RunningTopology(builder, config);
@@ -160,7 +167,7 @@ final class ExampleCommand extends Subcommand implements Runnable {
     Properties config = new Properties();
     config.put(StreamsConfig.APPLICATION_ID_CONFIG, "evenkeel-" + name + "-" + digest);
     // Tables show their updates on commit, and someone is watching.
-    config.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 1000);
+    config.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, name.equals("deltas") ? 100 : 1000);
     config.putAll(cluster.config());
     return config;
   }

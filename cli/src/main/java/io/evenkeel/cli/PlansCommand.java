@@ -114,6 +114,7 @@ final class PlansCommand extends Subcommand {
       @Mixin SourceOptions traffic) {
     try (PlanStore store = open(traffic.cluster)) {
       PlanHistory history = PlanHistory.read(store, name);
+      traffic.cluster.balancedShuffle(store, name);
       List<PlanVersion> versions = new ArrayList<>();
       if (from != null) {
         versions.addAll(List.of(history.version(from), history.version(to)));
@@ -151,6 +152,7 @@ final class PlansCommand extends Subcommand {
     try (PlanStore store = open(traffic.cluster)) {
       PlanHistory history = PlanHistory.read(store, name);
       PlanVersion active = history.active();
+      boolean balanced = traffic.cluster.balancedShuffle(store, name).isPresent();
       PlanVersion old = version == null ? history.newest(2).get(0) : history.version(version);
       if (old.version() == RecordKey.PROPOSAL) {
         throw new BadInputException("A proposal is no version; 'evenkeel apply' activates it.");
@@ -162,7 +164,9 @@ final class PlansCommand extends Subcommand {
       if (active.problem().isEmpty()) {
         new PlanChange(name, active.plan(), old.plan(), Provenance.NONE).print(traffic, console);
       }
-      consent.printWaits(traffic, name, Optional.of(active), old.plan(), console);
+      if (!balanced) {
+        consent.printWaits(traffic, name, Optional.of(active), old.plan(), console);
+      }
       PlanVersion now =
           traffic.publish(store, name, Optional.of(active), old.plan(), moves, console);
       console.say(
@@ -192,6 +196,12 @@ final class PlansCommand extends Subcommand {
     try (PlanStore store = open(on.cluster)) {
       Predicate<String> names =
           name == null ? any -> true : PlanHistory.read(store, name).name()::equals;
+      if (name != null && store.read().flatMap(plans -> plans.log().followed(name)).isPresent()) {
+        console.say(
+            "The Streams operator behind %s prunes its own versions, once no task needs them."
+                .formatted(name));
+        return;
+      }
       Map<String, Integer> pruned = store.prune(names, keep, false);
       console.say(
           "Deleted %s of %s."

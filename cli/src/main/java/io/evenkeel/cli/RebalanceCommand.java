@@ -17,6 +17,7 @@ import io.evenkeel.sample.Weight;
 import io.evenkeel.topic.Moves;
 import io.evenkeel.topic.PlanTopicException;
 import io.evenkeel.topic.PlanVersion;
+import io.evenkeel.topic.internals.Footprint;
 import io.evenkeel.topic.internals.PlanStore;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -48,7 +49,7 @@ import picocli.CommandLine.Spec;
     },
     description =
         "Starts from the active plan, or else from where the records lie, and keeps its sub-key and rules. A key that is named moves alone; with none, as little moves as balance needs."
-            + " Without --allow-moves or --keep-order it only previews. With one, it publishes, and then watches new records to confirm.",
+            + " Without --allow-moves or --keep-order it only previews. With one, it publishes, and then watches new records to confirm. It also steers and grows a balanced shuffle in Streams, whose target is its repartition topic.",
     footer = {
       "  evenkeel rebalance --target orders --spread acme --bootstrap-server b:9092",
       "  evenkeel rebalance --target orders --release acme --allow-moves \\",
@@ -131,11 +132,29 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
       List<PlanVersion> versions =
           store.read().map(plans -> plans.versions(target.name, 2)).orElse(List.of());
       Optional<PlanVersion> active = versions.stream().reduce((older, newer) -> newer);
+      Footprint balanced = cluster.balancedShuffle(store, target.name).orElse(null);
+      if (balanced != null && partitions != null) {
+        BalanceGrowth growth = new BalanceGrowth(store, target.name, balanced, partitions);
+        if (partitions != existing || !growth.topics().isEmpty()) {
+          return grow(growth, moves);
+        } else if (!namesKey()) {
+          console.say(
+              "%s and its changelogs have %d partitions.".formatted(target.name, partitions));
+          return ExitStatus.DONE;
+        }
+      }
       Standing standing =
-          Standing.of(
-              source.openTopic(
-                  target.name, Span.ALL, active.map(PlanVersion::plan).orElse(null), console),
-              versions);
+          balanced != null
+              ? new Standing(
+                  active.orElseThrow(),
+                  active.orElseThrow().plan(),
+                  Standing.Writers.FOLLOW,
+                  "",
+                  null)
+              : Standing.of(
+                  source.openTopic(
+                      target.name, Span.ALL, active.map(PlanVersion::plan).orElse(null), console),
+                  versions);
       Plan before = startOf(standing);
       int allowed = Objects.requireNonNullElse(partitions, existing);
       requireRoom(before, allowed, existing, standing);
@@ -155,7 +174,8 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
           versions.size() > 1 && versions.get(0).problem().isEmpty()
               ? versions.get(0).plan()
               : null;
-      Waits waits = moves == Moves.ALLOW || active.isEmpty() ? null : new Waits(topic);
+      Waits waits =
+          moves == Moves.ALLOW || active.isEmpty() || balanced != null ? null : new Waits(topic);
       // A preview is of the change that the topic's readers need.
       boolean needsOrder =
           waits != null
@@ -163,9 +183,9 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
                   || active.orElseThrow().keepsOrder()
                   || waits.hasOrderedReaders());
       Plan after =
-          waits != null && needsOrder && !namesKey()
+          (balanced != null || needsOrder) && !namesKey()
               ? Amendments.balancedInOrder(
-                  start, allowed, traffic.keys(), weight, waits.hasLongBacklog())
+                  start, allowed, traffic.keys(), weight, waits == null || waits.hasLongBacklog())
               : amend(
                   start,
                   earlier,
@@ -190,7 +210,8 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
       }
       console.print(PlanText.fromAndTo(before, after));
       traffic.print(before, after, console);
-      boolean inOrder = consent.keepOrder || (needsOrder && !after.dealsInTurn());
+      boolean inOrder =
+          consent.keepOrder || balanced != null || (needsOrder && !after.dealsInTurn());
       if (waits != null && inOrder) {
         waits.describe(before, after).forEach(console::say);
         requireNoBystanders(waits.busyBehindBacklog(before, after), existing);
@@ -211,22 +232,19 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
       }
       if (moves == Moves.REFUSE) {
         String fixed = traffic.since() == null ? "" : " --since " + traffic.since();
-        console.say("Nothing has changed. To go ahead:");
-        console.say(
-            "  evenkeel rebalance"
-                + GivenOptions.of(spec, any -> true)
-                + fixed
-                + " "
-                + (inOrder ? Consent.KEEP : Consent.ALLOW));
-        return ExitStatus.DONE;
+        return offer(fixed + " " + (inOrder ? Consent.KEEP : Consent.ALLOW));
       }
       if (after.partitions() > existing) {
-        store.inspector().grow(target.name, after.partitions());
+        store.inspector().grow(List.of(target.name), after.partitions());
       }
       PlanVersion version = source.publish(store, target.name, active, after, moves, console);
       console.say("Version %d of %s is now active.".formatted(version.version(), target.name));
       undoCommand(active).ifPresent(undo -> console.say("To undo: " + undo));
-      if (active.isEmpty()) {
+      if (balanced != null) {
+        console.say(
+            "The application moves the keys and their state. Rules for named keys stay until they are released.");
+        return ExitStatus.DONE;
+      } else if (active.isEmpty()) {
         console.say(
             "Producers follow it once they have partitioner.class=io.evenkeel.producer.PlanPartitioner and evenkeel.topics=%s."
                 .formatted(target.name));
@@ -237,6 +255,21 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
           ? ExitStatus.DONE
           : ExitStatus.FAILED;
     }
+  }
+
+  private int grow(BalanceGrowth growth, Moves moves) {
+    if (namesKey()) {
+      throw new BadInputException(
+          "Grow a balanced shuffle first, and name keys once it runs on the new partitions.");
+    }
+    return growth.run(moves, console) ? ExitStatus.DONE : offer(" " + growth.consent());
+  }
+
+  /** Ends a preview with the command that goes ahead. */
+  private int offer(String options) {
+    console.say("Nothing has changed. To go ahead:");
+    console.say("  evenkeel rebalance" + GivenOptions.of(spec, any -> true) + options);
+    return ExitStatus.DONE;
   }
 
   private Plan startOf(Standing standing) {

@@ -11,11 +11,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -46,6 +48,7 @@ final class CrashRun implements AutoCloseable {
   private final Producer<String, String> producer;
   private final Properties config = new Properties();
   private final List<Process> running = new ArrayList<>();
+  private final Map<Process, Path> homes = new HashMap<>();
   private Class<?> application = OperatorsApplication.class;
   private int started;
 
@@ -87,6 +90,18 @@ final class CrashRun implements AutoCloseable {
     }
   }
 
+  /** A broker that notices a dead instance within seconds, under either group protocol. */
+  static LocalKafka startBroker() {
+    return LocalKafka.start(
+        Map.of(
+            "transaction.abort.timed.out.transaction.cleanup.interval.ms", "250",
+            "group.streams.min.heartbeat.interval.ms", "300",
+            "group.streams.heartbeat.interval.ms", "300",
+            "group.streams.min.session.timeout.ms", "4000",
+            "group.streams.session.timeout.ms", "4000",
+            "group.streams.num.standby.replicas", "1"));
+  }
+
   /** Runs another application, whose main method calls {@link Instance#run}. */
   CrashRun of(Class<?> other) {
     application = other;
@@ -119,12 +134,32 @@ final class CrashRun implements AutoCloseable {
     try (Writer file = Files.newBufferedWriter(settings)) {
       config.store(file, null);
     }
-    running.add(Jvm.current().start(classPath, application.getName(), log(), settings.toString()));
+    Process process =
+        Jvm.current().start(classPath, application.getName(), log(), settings.toString());
+    running.add(process);
+    homes.put(process, home);
   }
 
   /** Sends SIGKILL to the instance that has run longest. */
   void killInstance() {
     running.remove(0).destroyForcibly().onExit().join();
+  }
+
+  /**
+   * Starts an instance in place of one that has halted itself, and returns whether there was one.
+   */
+  boolean reviveCrashed(boolean wipeState) throws IOException {
+    Process dead = running.stream().filter(process -> !process.isAlive()).findAny().orElse(null);
+    if (dead == null) {
+      return false;
+    }
+    running.remove(dead);
+    if (wipeState) {
+      startInstance();
+    } else {
+      start(release.classPath(), homes.get(dead));
+    }
+    return true;
   }
 
   void send(List<ProducerRecord<String, String>> records) throws Exception {
@@ -177,14 +212,22 @@ final class CrashRun implements AutoCloseable {
 
   /** A wait that ends as soon as an instance gives up. */
   ConditionFactory patiently() {
+    return unless(() -> !running.stream().allMatch(Process::isAlive))
+        .pollInterval(Duration.ofMillis(500));
+  }
+
+  /** As above, for instances that may halt themselves. It polls on the caller's thread. */
+  ConditionFactory despiteCrashes() {
+    return unless(() -> false).pollInSameThread().pollInterval(Duration.ofMillis(50));
+  }
+
+  private ConditionFactory unless(BooleanSupplier died) {
     return await()
         .atMost(Duration.ofMinutes(3))
-        .pollInterval(Duration.ofMillis(500))
         .failFast(
             () -> {
               String logged = Files.readString(log());
-              if (logged.contains("SHUTDOWN_CLIENT")
-                  || !running.stream().allMatch(Process::isAlive)) {
+              if (logged.contains("SHUTDOWN_CLIENT") || died.getAsBoolean()) {
                 throw new AssertionError("An instance stopped:\n" + logged);
               }
             });

@@ -42,14 +42,7 @@ class DifferentialIT {
 
   @BeforeAll
   static void startBroker() {
-    kafka =
-        LocalKafka.start(
-            Map.of(
-                "transaction.abort.timed.out.transaction.cleanup.interval.ms", "250",
-                "group.streams.min.heartbeat.interval.ms", "300",
-                "group.streams.heartbeat.interval.ms", "300",
-                "group.streams.min.session.timeout.ms", "4000",
-                "group.streams.session.timeout.ms", "4000"));
+    kafka = CrashRun.startBroker();
   }
 
   @AfterAll

@@ -233,14 +233,19 @@ public final class TopicInspector implements AutoCloseable {
         .reduce(up.size(), Math::max);
   }
 
-  /** Adds partitions, and returns once each has a leader. */
-  public void grow(String topic, int partitions) {
-    var request =
-        admin.createPartitions(
-            Map.of(topic, NewPartitions.increaseTo(partitions)),
-            new CreatePartitionsOptions().timeoutMs(timeoutMs));
-    Failures.await(request.all(), AclOperation.ALTER, topic);
-    awaitLeaders(topic, partitions);
+  /** Adds partitions in one request, and returns once each has a leader. */
+  public void grow(List<String> topics, int partitions) {
+    Map<String, NewPartitions> sizes = new HashMap<>();
+    topics.forEach(topic -> sizes.put(topic, NewPartitions.increaseTo(partitions)));
+    // A missing right to one topic must not leave the others grown.
+    for (boolean rehearsal : List.of(true, false)) {
+      admin
+          .createPartitions(
+              sizes, new CreatePartitionsOptions().timeoutMs(timeoutMs).validateOnly(rehearsal))
+          .values()
+          .forEach((topic, request) -> Failures.await(request, AclOperation.ALTER, topic));
+    }
+    topics.forEach(topic -> awaitLeaders(topic, partitions));
   }
 
   /**

@@ -1,6 +1,7 @@
 package io.evenkeel.benchmarks.cli;
 
 import io.evenkeel.benchmarks.Report;
+import io.evenkeel.benchmarks.SmallJvm;
 import io.evenkeel.benchmarks.Suite;
 import io.evenkeel.cli.Evenkeel;
 import io.evenkeel.hash.KeyHash;

@@ -2,6 +2,7 @@ package io.evenkeel.benchmarks.cli;
 
 import io.evenkeel.benchmarks.Report;
 import io.evenkeel.benchmarks.Setups;
+import io.evenkeel.benchmarks.SmallJvm;
 import io.evenkeel.benchmarks.Suite;
 import io.evenkeel.local.LocalKafka;
 import io.evenkeel.local.Topics;

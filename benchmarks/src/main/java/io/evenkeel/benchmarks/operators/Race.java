@@ -141,10 +141,25 @@ public final class Race {
       Entrant plain,
       Entrant ours)
       throws IOException {
+    compare(report, what, peer, topic, records, target, Map.of(), plain, ours);
+  }
+
+  /** As above, with these settings for both. */
+  void compare(
+      Report report,
+      String what,
+      String peer,
+      String topic,
+      int records,
+      double target,
+      Map<String, ?> settings,
+      Entrant plain,
+      Entrant ours)
+      throws IOException {
     double[][] rates = new double[2][4];
     for (int round = 0; round < 4; round++) {
-      rates[0][round] = records / 1e3 / seconds(topic, records, Map.of(), plain);
-      rates[1][round] = records / 1e3 / seconds(topic, records, Map.of(), ours);
+      rates[0][round] = records / 1e3 / seconds(topic, records, settings, plain);
+      rates[1][round] = records / 1e3 / seconds(topic, records, settings, ours);
     }
     Arrays.stream(rates).forEach(rounds -> Arrays.sort(rounds, 1, 4));
     report.rates(what, peer, "k records/s", rates[1][2], rates[0][2], target);

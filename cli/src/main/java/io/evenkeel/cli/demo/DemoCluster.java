@@ -66,10 +66,14 @@ final class DemoCluster implements AutoCloseable {
 
   /** Creates a topic, and returns its name once every partition has a leader. */
   String createTopic(String what) {
+    return createTopic(what, PARTITIONS);
+  }
+
+  String createTopic(String what, int partitions) {
     cancellation.check();
     String topic = name(what);
     try (TopicInspector topics = TopicInspector.open(settings)) {
-      topics.create(new NewTopic(topic, Optional.of(PARTITIONS), Optional.empty()));
+      topics.create(new NewTopic(topic, Optional.of(partitions), Optional.empty()));
     }
     return topic;
   }

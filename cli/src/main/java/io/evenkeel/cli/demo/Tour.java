@@ -76,6 +76,7 @@ final class Tour {
     hotKeys(source, HotKeys.SPREAD);
     avroKeys();
     new LiveMove(cluster, screen, flights).run();
+    new SelfBalancing(cluster, screen, flights).run();
     screen.summarize();
   }
 

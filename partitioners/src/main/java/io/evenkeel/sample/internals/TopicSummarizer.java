@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * Unreadable keys are treated as {@link KeySample} says.
  */
 public final class TopicSummarizer implements AutoCloseable {
+  /** Names a balanced shuffle's topic, whose records with no key are control messages. */
+  public static final String SKIP_KEYLESS_CONFIG = "evenkeel.skip.keyless";
+
   private static final long PROBED_FROM_OFFSETS = 100_000;
   private static final long PROBED_PER_PARTITION = 100;
 
@@ -37,6 +40,7 @@ public final class TopicSummarizer implements AutoCloseable {
 
   private final TopicScan scan;
   private final KeyReader keys;
+  private final boolean skipsKeyless;
   private final @Nullable KeyReader subKeys;
 
   public TopicSummarizer(
@@ -47,6 +51,7 @@ public final class TopicSummarizer implements AutoCloseable {
       Decoding decoding) {
     this.subKeys = subKey == null ? null : KeyReader.of(subKey, decoding);
     this.keys = KeyReader.of(spec, decoding);
+    this.skipsKeyless = settings.text(SKIP_KEYLESS_CONFIG).filter(topic::equals).isPresent();
     this.scan =
         new TopicScan(
             settings,
@@ -107,6 +112,9 @@ public final class TopicSummarizer implements AutoCloseable {
   }
 
   private void count(ConsumerRecord<byte[], byte[]> record, KeySample sample, Observer observer) {
+    if (skipsKeyless && record.key() == null) {
+      return;
+    }
     long bytes =
         (long) Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize());
     Key key;

@@ -1,4 +1,4 @@
-package io.evenkeel.benchmarks.cli;
+package io.evenkeel.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,17 +8,18 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Runs a program in a JVM of its own, with a heap of 256 MB. */
-final class SmallJvm {
+public final class SmallJvm {
   private SmallJvm() {}
 
   /** Returns what it printed. */
-  static String run(Class<?> main, String... args) throws IOException, InterruptedException {
+  public static String run(Class<?> main, String... args) throws IOException, InterruptedException {
     List<String> command =
         new ArrayList<>(
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx256m",
                 "-XX:+UseSerialGC",
+                "-XX:+ExitOnOutOfMemoryError",
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=off",
                 "-Dslf4j.provider=org.slf4j.simple.SimpleServiceProvider",
                 "-Dslf4j.internal.verbosity=ERROR",
