@@ -121,7 +121,7 @@ class BalancedStreamsTest {
             "exactly_once_v2",
             "group.protocol",
             protocol,
-            "evenkeel.balance.interval.ms",
+            "evenkeel.sample.interval.ms",
             200,
             PlanTopic.TOPIC_CONFIG,
             planTopic));

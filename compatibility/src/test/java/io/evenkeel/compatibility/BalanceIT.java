@@ -73,7 +73,7 @@ class BalanceIT {
             "commit.interval.ms", "100",
             "num.standby.replicas", "1",
             "group.protocol", protocol,
-            "evenkeel.balance.interval.ms", "150");
+            "evenkeel.sample.interval.ms", "150");
     try (CrashRun run =
             new CrashRun(kafka, id, release, settings, folder).of(BalanceApplication.class);
         PlanTopic plans = PlanTopic.open(kafka.clientConfig())) {

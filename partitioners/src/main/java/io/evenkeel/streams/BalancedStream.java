@@ -93,13 +93,19 @@ public final class BalancedStream<K, V> {
    * As {@link KGroupedStream#aggregate}: in order, with any function. It gives each new result, as
    * a table with no cache would.
    *
-   * @param store with a name; in RocksDB unless it has a supplier or a store type
+   * @param store by default in RocksDB, under the shuffle's name
    */
   public <A> BalancedStream<K, A> aggregate(
       Initializer<A> initializer,
       Aggregator<? super K, ? super V, A> aggregator,
       Materialized<K, A, KeyValueStore<Bytes, byte[]>> store) {
-    String name = balance.move(DslOptions.timestampedStore(store, spec.declaredKeys()));
+    StoreBuilder<?> results = DslOptions.timestampedStore(store, spec);
+    if (balance.stores().contains(results.name())) {
+      throw new IllegalArgumentException(
+          "There is a store %s already; give this aggregation's another name."
+              .formatted(results.name()));
+    }
+    String name = balance.move(results);
     return then(
         stream.processValues(() -> new Aggregate<K, V, A>(name, initializer, aggregator), name),
         DslOptions.valueSerde(store));
@@ -138,6 +144,8 @@ public final class BalancedStream<K, V> {
    * @throws org.apache.kafka.streams.errors.InvalidStateStoreException if the key is not on this
    *     instance, or is moving; find its owner again, and retry
    */
+  @SuppressWarnings(
+      "TypeParameterUnusedInFormals") // As in Streams, the caller knows a store's types.
   public <A> @Nullable A query(KafkaStreams streams, String store, K key) {
     if (!balance.stores().contains(store)) {
       throw new IllegalArgumentException(
@@ -147,6 +155,7 @@ public final class BalancedStream<K, V> {
     return balance.queries().get(streams, store, key);
   }
 
+  @SuppressWarnings("UnnecessaryMethodReference") // It leaves stores() behind.
   private static <K, V, R> FixedKeyProcessorSupplier<K, V, R> withoutStores(
       FixedKeyProcessorSupplier<K, V, R> processor) {
     return processor::get;

@@ -20,6 +20,7 @@ import io.evenkeel.streams.internals.shuffle.Origin;
 import io.evenkeel.streams.internals.shuffle.Placement;
 import io.evenkeel.streams.internals.shuffle.PlannedSinks;
 import io.evenkeel.streams.internals.shuffle.Shuffles;
+import io.evenkeel.streams.internals.sort.FollowingSort;
 import io.evenkeel.streams.internals.time.Alignment;
 import io.evenkeel.streams.internals.time.Idleness;
 import java.time.Duration;
@@ -397,6 +398,37 @@ public final class Evenkeel {
     return new SortedWindows<>(
         stream,
         plan,
+        null,
+        windows,
+        idleTimeout,
+        DslInternals.inherit(DslOptions.of(repartitioned), stream));
+  }
+
+  /**
+   * A sort whose ranges follow its traffic. Each window is sorted under one version of the plan, on
+   * which the senders agree through the plan topic.
+   *
+   * @param strategy by range, with a type for each column
+   */
+  public static <K, V> SortedWindows<K, V> sortByKey(
+      KStream<K, V> stream,
+      Strategy strategy,
+      TimeWindows windows,
+      Repartitioned<K, V> repartitioned) {
+    return sortByKey(stream, strategy, windows, Idleness.DEFAULT_TIMEOUT, repartitioned);
+  }
+
+  /** A sort that follows its traffic, and waits this long for a task with no lag. */
+  public static <K, V> SortedWindows<K, V> sortByKey(
+      KStream<K, V> stream,
+      Strategy strategy,
+      TimeWindows windows,
+      Duration idleTimeout,
+      Repartitioned<K, V> repartitioned) {
+    return new SortedWindows<>(
+        stream,
+        FollowingSort.outline(strategy),
+        strategy,
         windows,
         idleTimeout,
         DslInternals.inherit(DslOptions.of(repartitioned), stream));

@@ -1,6 +1,7 @@
 package io.evenkeel.streams;
 
 import io.evenkeel.plan.Plan;
+import io.evenkeel.sample.Strategy;
 import io.evenkeel.streams.internals.DefaultSerdes;
 import io.evenkeel.streams.internals.OperatorSpec;
 import io.evenkeel.streams.internals.WithStore;
@@ -9,19 +10,24 @@ import io.evenkeel.streams.internals.shuffle.Placement;
 import io.evenkeel.streams.internals.shuffle.PlannedSinks;
 import io.evenkeel.streams.internals.shuffle.Shuffles;
 import io.evenkeel.streams.internals.shuffle.StateCheck;
+import io.evenkeel.streams.internals.sort.FollowingSort;
 import io.evenkeel.streams.internals.sort.SortReceiver;
 import io.evenkeel.streams.internals.sort.SortReceiver.Outcome;
 import io.evenkeel.streams.internals.sort.SortSender;
 import io.evenkeel.streams.internals.sort.SortStore;
+import io.evenkeel.streams.internals.sort.WindowPlans;
 import io.evenkeel.streams.internals.time.Dataflow;
 import io.evenkeel.streams.internals.time.Panes;
 import io.evenkeel.streams.internals.time.SenderClock;
 import java.time.Duration;
+import java.util.function.Function;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.kstream.TimeWindows;
+import org.apache.kafka.streams.processor.api.ProcessingContext;
 import org.apache.kafka.streams.state.StoreBuilder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What {@link Evenkeel#sortByKey} gives: the records of each window in order, and those that came
@@ -37,9 +43,11 @@ public final class SortedWindows<K, V> {
   private boolean lateIsRead;
   private boolean lateMayBeDropped;
 
+  /** With a strategy, the plan is only the outline of those that the sort makes. */
   SortedWindows(
       KStream<K, V> stream,
       Plan plan,
+      @Nullable Strategy strategy,
       TimeWindows windows,
       Duration idleTimeout,
       OperatorSpec<K, V> spec) {
@@ -54,9 +62,13 @@ public final class SortedWindows<K, V> {
     }
     Placement<K> ranges = new Placement<>(plan, spec.keys());
     DefaultSerdes defaults = DslInternals.defaults(stream);
+    Function<ProcessingContext, WindowPlans> plans =
+        strategy == null
+            ? context -> WindowPlans.of(ranges)
+            : FollowingSort.addTo(stream, strategy, windows, spec);
     KStream<Object, byte[]> sent =
         SenderClock.addBeforeSort(stream, spec, windows)
-            .process(() -> new SortSender<>(ranges, spec), spec.node("send"));
+            .process(() -> new SortSender<>(ranges, spec, windows, plans), spec.node("send"));
     KStream<K, byte[]> received =
         Shuffles.addressed(sent, ranges, spec.withValues(Serdes.ByteArray()));
     KStream<K, Outcome<V>> outcomes =

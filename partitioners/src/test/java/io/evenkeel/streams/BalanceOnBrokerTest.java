@@ -25,6 +25,7 @@ import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.KeyQueryMetadata;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -50,7 +51,7 @@ class BalanceOnBrokerTest {
       Map.of(
           "processing.guarantee",
           "exactly_once_v2",
-          "evenkeel.balance.interval.ms",
+          "evenkeel.sample.interval.ms",
           200,
           "commit.interval.ms",
           100);
@@ -141,6 +142,42 @@ class BalanceOnBrokerTest {
   }
 
   @Test
+  void takesOverAStoreThatTheDslBuiltAndIsFoundFromAnIdleInstance() {
+    List<String> keys = keysOn(Plan.kafkaDefault(4), 3, 8);
+    send(keys, 16);
+    StreamsBuilder plain = new StreamsBuilder();
+    plain.stream(input, Driver.strings())
+        .repartition(Repartitioned.<String, String>as("old").withNumberOfPartitions(4))
+        .groupByKey()
+        .aggregate(
+            () -> "0",
+            (key, value, count) -> value,
+            Materialized.<String, String, KeyValueStore<Bytes, byte[]>>as("counts")
+                .withCachingDisabled())
+        .toStream()
+        .to(output);
+    app.start(plain, EXACTLY_ONCE);
+    awaitExactOutput();
+    app.stop();
+
+    // This copy of the topology never runs, so it knows no more than an instance with no tasks.
+    counting(Strategy.hash(4), 0);
+    BalancedStream<String, String> idle = counts;
+    KafkaStreams streams = app.start(counting(Strategy.hash(4), 0), EXACTLY_ONCE);
+    app.await(
+        () -> {
+          send(keys, 2000);
+          assertThat(app.metric("keys-moved-total")).isGreaterThanOrEqualTo(6);
+        });
+
+    awaitExactOutput();
+    keys.forEach(
+        key ->
+            assertThat(idle.queryMetadataForKey(streams, key))
+                .isEqualTo(counts.queryMetadataForKey(streams, key)));
+  }
+
+  @Test
   void movesABacklogThatNoTrafficFollows() {
     send(keysOn(Plan.kafkaDefault(4), 0, 8), 6000);
 
@@ -213,7 +250,7 @@ class BalanceOnBrokerTest {
             builder.stream(input, Driver.strings()), Strategy.hash(4), Repartitioned.as("keys"))
         .toStream()
         .to(output);
-    app.start(builder, Map.of("evenkeel.balance.interval.ms", 100));
+    app.start(builder, Map.of("evenkeel.sample.interval.ms", 100));
     List<String> heavy = keysOn(Plan.kafkaDefault(4), 2, 8);
 
     app.await(

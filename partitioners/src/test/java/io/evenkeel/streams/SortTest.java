@@ -11,6 +11,7 @@ import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.Rule;
+import io.evenkeel.sample.Strategy;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -115,6 +116,40 @@ class SortTest {
           .filteredOn(metric -> metric.metricName().name().equals("records-dropped-total"))
           .extracting(Metric::metricValue)
           .containsExactly(1.0);
+    }
+  }
+
+  @Test
+  void sortsByAStrategyWithNoBroker() {
+    Evenkeel.sortByKey(
+            builder.stream("in"),
+            Strategy.range(4).withKey("k string"),
+            WINDOWS,
+            Repartitioned.as("sort"))
+        .dropLate()
+        .to("out");
+    try (Driver driver = new Driver(builder, state)) {
+      driver.send("in", "b", "1", 5);
+      driver.send("in", "a", "2", 6);
+      driver.send("in", "c", "next", 22_000);
+
+      assertThat(driver.read("out")).containsExactly("a=2", "b=1");
+    }
+  }
+
+  @Test
+  void refusesStrategiesThatGiveNoOrder() {
+    for (Strategy strategy :
+        List.of(
+            Strategy.hash(4),
+            Strategy.range(4),
+            Strategy.range(4).withKey("k string").pin("a", 3))) {
+      assertThatIllegalArgumentException()
+          .isThrownBy(
+              () ->
+                  Evenkeel.sortByKey(
+                      builder.stream("in"), strategy, WINDOWS, Repartitioned.as("sort")))
+          .withMessageStartingWith("sortByKey ");
     }
   }
 

@@ -1,6 +1,7 @@
 package io.evenkeel.benchmarks.operators;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
 
 import io.evenkeel.benchmarks.Report;
 import io.evenkeel.benchmarks.SmallJvm;
@@ -69,7 +70,7 @@ public final class StateMoveSuite implements Suite {
               "balance moves %,d of %,d keys in a 256 MB heap",
               Long.parseLong(figures[0]),
               KEYS);
-      report.atMost(what + ": a task's longest pause", "ms", Long.parseLong(figures[1]), 1000);
+      report.atMost(what + ": a task's longest pause", "ms", Double.parseDouble(figures[1]), 1000);
       report.figure(
           what + ": until the last parked record is through",
           "s",
@@ -134,7 +135,7 @@ public final class StateMoveSuite implements Suite {
           System.out.println(
               Stream.iterate(failure, Objects::nonNull, Throwable::getCause).toList());
           Runtime.getRuntime().halt(1);
-          return StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+          return SHUTDOWN_CLIENT;
         });
     streams.start();
     while (done.sum() < KEYS) {

@@ -74,7 +74,7 @@ final class SelfBalancing {
     String output = cluster.createTopic("deltas", PARTITIONS);
     Properties application = cluster.application("balancer");
     application.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
-    application.put("evenkeel.balance.interval.ms", 250);
+    application.put("evenkeel.sample.interval.ms", 250);
     String shuffle = application.get(StreamsConfig.APPLICATION_ID_CONFIG) + "-deltas-repartition";
     StreamsBuilder builder = new StreamsBuilder();
     Deltas.define(builder, input, output, PARTITIONS);

@@ -120,7 +120,7 @@ public final class DslOptions {
   /** The store that these options describe, as the DSL would build it for an aggregation. */
   @SuppressWarnings({"deprecation", "removal"}) // Older releases have no other parameters.
   public static <K, V> StoreBuilder<?> timestampedStore(
-      Materialized<K, V, KeyValueStore<Bytes, byte[]>> store, @Nullable Serde<K> keys) {
+      Materialized<K, V, KeyValueStore<Bytes, byte[]>> store, OperatorSpec<K, ?> spec) {
     return new Materialized<K, V, KeyValueStore<Bytes, byte[]>>(store) {
       StoreBuilder<?> read() {
         KeyValueBytesStoreSupplier supplier = (KeyValueBytesStoreSupplier) storeSupplier;
@@ -129,11 +129,11 @@ public final class DslOptions {
               Objects.requireNonNullElse(dslStoreSuppliers, BuiltInDslStoreSuppliers.ROCKS_DB)
                   .keyValueStore(
                       new DslKeyValueParams(
-                          spec("Materialized", storeName, keys, valueSerde).name(), true));
+                          Objects.requireNonNullElse(storeName, spec.name()), true));
         }
         StoreBuilder<?> builder =
             Stores.timestampedKeyValueStoreBuilder(
-                supplier, keySerde == null ? keys : keySerde, valueSerde);
+                supplier, keySerde == null ? spec.declaredKeys() : keySerde, valueSerde);
         builder =
             loggingEnabled
                 ? builder.withLoggingEnabled(topicConfig)
@@ -168,7 +168,7 @@ public final class DslOptions {
       String options, @Nullable String name, @Nullable Serde<K> keys, @Nullable Serde<V> values) {
     if (name == null) {
       throw new IllegalArgumentException(
-          "This operator names its topics and stores after its %s; give that a name."
+          "This operator names its topics and stores after its %s; give that a name with withName."
               .formatted(options));
     }
     return new OperatorSpec<>(name, keys != null ? keys : DefaultSerdes.unknown(), values);

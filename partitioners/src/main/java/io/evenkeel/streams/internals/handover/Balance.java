@@ -22,9 +22,9 @@ import io.evenkeel.streams.internals.compat.RawStore;
 import io.evenkeel.streams.internals.compat.TestDriver;
 import io.evenkeel.streams.internals.handover.Message.Outgoing;
 import io.evenkeel.streams.internals.time.Dataflow;
+import io.evenkeel.streams.internals.traffic.Coordinator;
 import io.evenkeel.topic.internals.Footprint;
 import io.evenkeel.topic.internals.PlanStore;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
@@ -35,7 +35,6 @@ import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
@@ -60,10 +59,6 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class Balance<K, V> {
-  /** The setting for how often traffic is looked at. */
-  public static final String INTERVAL_CONFIG = "evenkeel.balance.interval.ms";
-
-  private static final long DEFAULT_INTERVAL_MS = 1000;
 
   private final OperatorSpec<K, V> spec;
   private final IntFunction<Strategy> strategies;
@@ -93,22 +88,14 @@ public final class Balance<K, V> {
   }
 
   /** Adds the shuffle, and returns the records as its receivers deliver them. */
-  @SuppressWarnings("unchecked") // A sender and a receiver give each named child its own types.
+  @SuppressWarnings("unchecked") // A receiver gives each named child its own types.
   public KStream<K, V> addTo(KStream<K, V> stream) {
     String shuffle = spec.name() + "-repartition";
-    String traffic = spec.name() + "-traffic-repartition";
 
-    KStream<?, ?> sent = stream.process(() -> new BalanceSender<>(this), Named.as(sender()));
-    ((KStream<byte[], Outgoing>) sent).to(shuffle, sink(sendSink()));
-    ((KStream<Integer, byte[]>) sent)
-        .to(traffic, Produced.with(Serdes.Integer(), Serdes.ByteArray()).withName(trafficSink()));
-
-    DslInternals.internalTopic(
-            stream,
-            traffic,
-            1,
-            Consumed.with(Serdes.Integer(), Serdes.ByteArray()).withName(node("traffic")))
-        .process(() -> new Coordinator(this), Named.as(node("plan")));
+    stream
+        .process(() -> new BalanceSender<>(this), Named.as(sender()))
+        .to(shuffle, sink(node("sink")));
+    Coordinator.addTo(stream, spec, this::strategy, context -> new BalancePlanner(this, context));
 
     Consumed<byte[], byte[]> source =
         Consumed.with(Serdes.ByteArray(), Serdes.ByteArray())
@@ -207,27 +194,12 @@ public final class Balance<K, V> {
     return versions;
   }
 
-  static Duration interval(ProcessingContext context) {
-    Object given = context.appConfigs().getOrDefault(INTERVAL_CONFIG, DEFAULT_INTERVAL_MS);
-    long millis = (Long) ConfigDef.parseType(INTERVAL_CONFIG, given, ConfigDef.Type.LONG);
-    ConfigDef.Range.atLeast(10).ensureValid(INTERVAL_CONFIG, millis);
-    return Duration.ofMillis(millis);
-  }
-
   String sender() {
     return node("send");
   }
 
   String receiver() {
     return spec.name() + Dataflow.BALANCE;
-  }
-
-  String sendSink() {
-    return node("sink");
-  }
-
-  String trafficSink() {
-    return node("traffic-sink");
   }
 
   String loopSink() {

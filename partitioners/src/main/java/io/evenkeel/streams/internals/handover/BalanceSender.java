@@ -15,14 +15,14 @@ import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The side of a balanced shuffle before its topic. It places records by the latest version, marks
- * each change, and samples its traffic. It keeps no store, so that its input can gain partitions.
+ * The side of a balanced shuffle before its topic. It places records by the latest version, and
+ * marks each change. It keeps no store, so that its input can gain partitions.
  */
 @SuppressWarnings("NullAway.Init")
-final class BalanceSender<K, V> extends ContextualProcessor<K, V, Object, Object> {
+final class BalanceSender<K, V> extends ContextualProcessor<K, V, byte[], Message.Outgoing> {
   private final Balance<K, V> balance;
   private final Resources resources = new Resources();
-  private final String sink;
+
   private final String versionKey;
 
   private String topic;
@@ -35,20 +35,18 @@ final class BalanceSender<K, V> extends ContextualProcessor<K, V, Object, Object
 
   private TaskInternals task;
   private Ticker ticker;
-  private TrafficSampler<K, V> sampler;
-  private long intervalMs;
 
   /** The history that has been marked; null until the first mark. */
   private @Nullable History history;
 
   BalanceSender(Balance<K, V> balance) {
     this.balance = balance;
-    this.sink = balance.sendSink();
+
     this.versionKey = Entry.VERSION.of(balance.sender());
   }
 
   @Override
-  public void init(ProcessorContext<Object, Object> context) {
+  public void init(ProcessorContext<byte[], Message.Outgoing> context) {
     super.init(context);
     boolean live = balance.start(context);
     topic = balance.spec().topic(context);
@@ -61,10 +59,9 @@ final class BalanceSender<K, V> extends ContextualProcessor<K, V, Object, Object
       versions = balance.versions(context, resources);
       // A sender never goes back to an earlier version.
       versions.await((int) task.get(versionKey, 0));
-      sampler = new TrafficSampler<>(balance, context, task.siblings());
-      intervalMs = Balance.interval(context).toMillis();
+
       ticker = new Ticker(context, this::tick);
-      ticker.within(intervalMs);
+      ticker.within(Ticker.LOOK_MS);
     }
   }
 
@@ -80,12 +77,11 @@ final class BalanceSender<K, V> extends ContextualProcessor<K, V, Object, Object
       History latest = follow(versions.history());
       version = latest.latest();
       partition = latest.owner(version, key);
-      sampler.offer(record);
     }
     Message message =
         new Message(
             Kind.RECORD, id, version, keyBytes, valueBytes, record.timestamp(), record.headers());
-    context().forward(message.to(topic, partition, 0), sink);
+    context().forward(message.to(topic, partition, 0));
   }
 
   @Override
@@ -94,14 +90,10 @@ final class BalanceSender<K, V> extends ContextualProcessor<K, V, Object, Object
   }
 
   private void tick(long now) {
-    ticker.within(intervalMs);
+    ticker.within(Ticker.RELAXED_MS);
     // Only a commit with offsets is refused to a task that has lost its partitions.
     if (task.commitsEveryInput()) {
       follow(requireNonNull(versions).history());
-      for (byte[] chunk : sampler.report()) {
-        context().forward(new Record<>(id, chunk, now), balance.trafficSink());
-        context().commit();
-      }
     }
   }
 
@@ -120,12 +112,10 @@ final class BalanceSender<K, V> extends ContextualProcessor<K, V, Object, Object
     long now = context().currentSystemTimeMs();
     for (int partition = 0; partition < latest.partitions(); partition++) {
       context()
-          .forward(
-              Message.control(Kind.MARK, id, latest.latest(), null).to(topic, partition, now),
-              sink);
+          .forward(Message.control(Kind.MARK, id, latest.latest(), null).to(topic, partition, now));
     }
     task.put(versionKey, latest.latest());
-    sampler.planFor(latest.plan().partitions());
+
     context().commit();
   }
 }

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.state.KeyValueIterator;
@@ -52,7 +53,7 @@ final class ParkedRecords {
 
   private List<Bytes> removed = new ArrayList<>();
   private List<Bytes> committed = new ArrayList<>();
-  private volatile long size;
+  private final AtomicLong size = new AtomicLong();
 
   ParkedRecords(KeyValueStore<Bytes, byte[]> store, boolean atomic) {
     this.store = store;
@@ -65,11 +66,11 @@ final class ParkedRecords {
   }
 
   long size() {
-    return size;
+    return size.get();
   }
 
   boolean has(Lane lane) {
-    return size > 0 && queuesOf(lane.sender()).containsKey(lane);
+    return size() > 0 && queuesOf(lane.sender()).containsKey(lane);
   }
 
   /** The lanes that are not empty, the inbox included. */
@@ -78,7 +79,7 @@ final class ParkedRecords {
   }
 
   Set<Lane> lanesOf(int sender) {
-    return size == 0 ? Set.of() : queuesOf(sender).keySet();
+    return size() == 0 ? Set.of() : queuesOf(sender).keySet();
   }
 
   void add(Lane lane, Message message) {
@@ -101,7 +102,7 @@ final class ParkedRecords {
       removed.add(key(lane, queue.first));
       numbers.put(lane, queue.next);
     }
-    size = size - 1;
+    size.decrementAndGet();
     if (++queue.first < queue.next) {
       queue.head = Message.fromStored(store.get(key(lane, queue.first)));
     } else {
@@ -135,7 +136,7 @@ final class ParkedRecords {
             .computeIfAbsent(lane, empty -> new Queue(message.get(), number))
             .next =
         number + 1;
-    size = size + 1;
+    size.incrementAndGet();
   }
 
   private Map<Lane, Queue> queuesOf(int sender) {

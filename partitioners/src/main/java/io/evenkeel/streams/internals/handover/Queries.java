@@ -62,6 +62,8 @@ public final class Queries<K> {
         });
   }
 
+  @SuppressWarnings(
+      "TypeParameterUnusedInFormals") // As in Streams, the caller knows a store's types.
   public <A> @Nullable A get(KafkaStreams streams, String store, K key) {
     int owner = ownerOf(streams, key);
     Migration task = tasks.get(owner);

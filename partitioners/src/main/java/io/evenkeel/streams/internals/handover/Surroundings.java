@@ -6,6 +6,7 @@ import io.evenkeel.streams.internals.compat.Fatal;
 import io.evenkeel.streams.internals.compat.TopologyGraph.Node;
 import io.evenkeel.streams.internals.time.Dataflow;
 import io.evenkeel.streams.internals.time.OffsetReader;
+import io.evenkeel.streams.internals.traffic.Coordinator;
 import io.evenkeel.topic.internals.Footprint;
 import java.util.List;
 import java.util.Map;
@@ -112,10 +113,13 @@ final class Surroundings {
   }
 
   private Stream<String> otherShuffles(Node beside) {
-    Set<String> own = Set.of(balance.sendSink(), balance.trafficSink());
+    Set<String> own =
+        Set.of(
+            balance.spec().name() + "-repartition",
+            Coordinator.topicOf(balance.spec()) + "-repartition");
     return flow.nodesOf(beside.subtopology()).stream()
-        .filter(node -> !node.isSource() && !own.contains(node.name()))
+        .filter(node -> !node.isSource())
         .flatMap(node -> node.topics().stream())
-        .filter(StreamsNames::isInternalTopic);
+        .filter(topic -> StreamsNames.isInternalTopic(topic) && !own.contains(topic));
   }
 }

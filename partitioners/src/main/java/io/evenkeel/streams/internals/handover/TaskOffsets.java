@@ -5,10 +5,7 @@ import io.evenkeel.streams.internals.time.Entry;
 import io.evenkeel.streams.internals.time.OffsetReader;
 import io.evenkeel.streams.internals.time.OffsetSnapshot;
 import java.util.List;
-import java.util.concurrent.ExecutionException;
 import java.util.stream.IntStream;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.errors.InterruptException;
 
 /** What the tasks of a balanced shuffle have committed, as the cluster tells it. */
 final class TaskOffsets implements AutoCloseable {
@@ -30,7 +27,7 @@ final class TaskOffsets implements AutoCloseable {
   }
 
   List<BacklogWatch.Queue> queues() {
-    return read().partitions(shuffle.get(0).topics().get(0)).stream()
+    return reader.readOrThrow().partitions(shuffle.get(0).topics().get(0)).stream()
         .map(partition -> new BacklogWatch.Queue(partition.position(), partition.end()))
         .toList();
   }
@@ -38,7 +35,7 @@ final class TaskOffsets implements AutoCloseable {
   /** How many receiving tasks have run. */
   long receiversStarted() {
     reader.forgetLayout();
-    OffsetSnapshot now = read();
+    OffsetSnapshot now = reader.readOrThrow();
     return IntStream.range(0, now.tasks(shuffle))
         .filter(task -> entry(now, task, Entry.VERSION) > 0)
         .count();
@@ -47,7 +44,7 @@ final class TaskOffsets implements AutoCloseable {
   /** The latest version whose moves are over in every task, for every sender that exists. */
   int settled() {
     reader.forgetLayout();
-    OffsetSnapshot now = read();
+    OffsetSnapshot now = reader.readOrThrow();
     return IntStream.range(0, now.tasks(shuffle))
         .map(
             task ->
@@ -65,15 +62,5 @@ final class TaskOffsets implements AutoCloseable {
 
   private int entry(OffsetSnapshot now, int task, Entry entry) {
     return (int) now.entries(shuffle, task, entry.of(receiver)).min().orElse(0);
-  }
-
-  private OffsetSnapshot read() {
-    try {
-      return reader.read();
-    } catch (ExecutionException e) {
-      throw new KafkaException("The application's offsets cannot be read.", e.getCause());
-    } catch (InterruptedException e) {
-      throw new InterruptException(e);
-    }
   }
 }

@@ -111,8 +111,9 @@ public final class SortReceiver<K, V>
   public void process(Record<K, byte[]> record) {
     requireNonNull(watermark).received(name);
     Frame frame = Frame.read(record.value());
-    if (frame.getTag(Message.class) == Message.RECORD) {
-      receive(record, frame);
+    Message message = frame.getTag(Message.class);
+    if (message != Message.WATERMARK) {
+      receive(record, frame, message == Message.LATE);
     }
     if (simulated) {
       tick(context().currentSystemTimeMs());
@@ -127,13 +128,13 @@ public final class SortReceiver<K, V>
     watermark = null;
   }
 
-  private void receive(Record<K, byte[]> record, Frame frame) {
+  private void receive(Record<K, byte[]> record, Frame frame, boolean late) {
     long timestamp = record.timestamp();
     long window = panes.start(timestamp);
     long offset = context().recordMetadata().orElseThrow().offset();
     Bytes position = SortStore.position(window, frame.getBytes(), timestamp, offset);
     byte[] value = frame.getBytes();
-    if (windows.isOpen(window)) {
+    if (!late && windows.isOpen(window)) {
       boolean isEarliest = window < windows.earliest();
       Frame stored = Frame.create().putBytes(keys.encode(record.key())).putBytes(value);
       windows.add(
@@ -196,6 +197,7 @@ public final class SortReceiver<K, V>
     held = windows.earliest() == Long.MAX_VALUE ? 0 : Math.max(held, 1);
     task.put(Entry.EARLIEST.of(name), windows.earliest());
     task.put(Entry.RELEASED_NUMBER.of(name), windows.number());
+    task.put(Entry.RELEASED_DUE.of(name), windows.closed());
     task.put(latestKey, latest);
     task.put(countKey, held);
   }

@@ -47,6 +47,11 @@ final class WindowSorter {
     return checkpoint.number();
   }
 
+  /** The time below which windows take no more records. */
+  long closed() {
+    return checkpoint.closed();
+  }
+
   boolean isOpen(long window) {
     return window >= checkpoint.closed();
   }

@@ -8,7 +8,10 @@ public enum Entry {
   LATEST('l'),
   /** The earliest time that a holder holds, or {@link Long#MAX_VALUE}. */
   EARLIEST('e'),
-  /** The due time of the last record that a gate has released. */
+  /**
+   * The due time of the last record that a gate has released, or the time below which a sort's
+   * windows are closed.
+   */
   RELEASED_DUE('d'),
   /** That record's sequence number, or the number of a sort's checkpoint. */
   RELEASED_NUMBER('n'),

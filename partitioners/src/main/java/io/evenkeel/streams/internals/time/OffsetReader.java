@@ -27,7 +27,9 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +67,18 @@ public final class OffsetReader implements AutoCloseable {
     layoutExpires = 0;
   }
 
-  public OffsetSnapshot read() throws ExecutionException, InterruptedException {
+  /** As {@link #read}, with failures as Kafka's clients report them. */
+  public OffsetSnapshot readOrThrow() {
+    try {
+      return read();
+    } catch (ExecutionException e) {
+      throw new KafkaException("The application's offsets cannot be read.", e.getCause());
+    } catch (InterruptedException e) {
+      throw new InterruptException(e);
+    }
+  }
+
+  OffsetSnapshot read() throws ExecutionException, InterruptedException {
     if (System.currentTimeMillis() >= layoutExpires) {
       readLayout();
       layoutExpires = System.currentTimeMillis() + LAYOUT_MAX_AGE_MS;

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What needs no broker: the test driver, and what is refused when the topology is built. */
-class BalanceTest {
+class BalancedStreamTest {
   private final StreamsBuilder builder = new StreamsBuilder();
   @TempDir Path state;
 
@@ -118,5 +118,11 @@ class BalanceTest {
                     Materialized.<String, String, KeyValueStore<Bytes, byte[]>>as("a")
                         .withLoggingDisabled()))
         .hasMessageContaining("Leave logging on");
+    balanced.aggregate(() -> "", (key, value, all) -> value, Materialized.with(null, null));
+    assertThatThrownBy(
+            () ->
+                balanced.aggregate(
+                    () -> "", (key, value, all) -> value, Materialized.with(null, null)))
+        .hasMessageContaining("There is a store keys already");
   }
 }

@@ -1,4 +1,4 @@
-package io.evenkeel.streams.internals.handover;
+package io.evenkeel.streams.internals.traffic;
 
 import io.evenkeel.sample.Strategy;
 import io.evenkeel.sample.internals.KeySample;

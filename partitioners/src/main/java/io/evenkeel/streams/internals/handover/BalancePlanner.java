@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.evenkeel.internals.ClientSettings;
 import io.evenkeel.internals.Resources;
-import io.evenkeel.internals.Threads;
 import io.evenkeel.plan.Base;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.sample.Strategy;
 import io.evenkeel.sample.internals.KeySample;
+import io.evenkeel.streams.internals.traffic.Coordinator;
 import io.evenkeel.streams.sampling.internals.PlanDestination;
 import io.evenkeel.streams.sampling.internals.Replanner;
 import io.evenkeel.streams.sampling.internals.SamplerSettings;
@@ -18,36 +18,30 @@ import io.evenkeel.topic.internals.PlanStore;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.streams.processor.api.ProcessingContext;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The thread that publishes a balanced shuffle's versions, and prunes them. No failure here reaches
- * the application, which goes on by the plan that it has. Two planners may overlap after a
- * rebalance; each number then goes to the first that writes it.
+ * Publishes a balanced shuffle's versions, and prunes them. Of two rivals, each number goes to the
+ * first.
  */
-final class Planner implements PlanDestination {
-  private static final Logger LOG = LoggerFactory.getLogger(Planner.class);
+final class BalancePlanner implements Coordinator.Planner, PlanDestination {
+  private static final Logger LOG = LoggerFactory.getLogger(BalancePlanner.class);
 
   /** The intervals from a version to the next, and from one look at the topics to the next. */
   private static final int INTERVALS_APART = 5;
 
   private final Balance<?, ?> balance;
   private final Versions versions;
-  private final TrafficReports reports;
+
   private final Surroundings surroundings;
   private final ClientSettings settings;
   private final String topic;
   private final Duration interval;
-  private final Thread thread;
-  private volatile boolean closed;
-
-  // Used by the thread alone.
   private final Resources clients = new Resources();
+
   private @Nullable PlanStore store;
   private @Nullable TaskOffsets offsets;
   private @Nullable Footprint footprint;
@@ -56,20 +50,17 @@ final class Planner implements PlanDestination {
   private History history;
   private Strategy strategy;
   private Instant activeSince = Instant.MIN;
-  private String lastFailure = "";
+  private long steps;
 
-  Planner(
-      Balance<?, ?> balance, ProcessingContext context, Versions versions, TrafficReports reports) {
+  BalancePlanner(Balance<?, ?> balance, ProcessingContext context) {
     this.balance = balance;
-    this.versions = versions;
-    this.reports = reports;
     this.surroundings = new Surroundings(balance, context);
     this.settings = ClientSettings.from(context.appConfigs());
     this.topic = balance.spec().topic(context);
-    this.interval = Balance.interval(context);
+    this.interval = Coordinator.interval(context);
+    this.versions = balance.versions(context, clients);
     this.history = versions.history();
     this.strategy = balance.strategy(history.plan().partitions());
-    this.thread = Threads.start("evenkeel-planner-" + topic, this::run);
   }
 
   @Override
@@ -86,7 +77,7 @@ final class Planner implements PlanDestination {
   public Optional<PlanVersion> publish(Plan plan) {
     Footprint.requireFollowable(plan);
     int next = history.latest() + 1;
-    if (closed || store().active(topic).map(PlanVersion::version).orElse(0) != next - 1) {
+    if (store().active(topic).map(PlanVersion::version).orElse(0) != next - 1) {
       return Optional.empty();
     }
     PlanVersion winner =
@@ -95,43 +86,28 @@ final class Planner implements PlanDestination {
     return Optional.of(winner);
   }
 
-  /** Returns at once. A step under way is interrupted. */
   @Override
-  public void close() {
-    closed = true;
-    thread.interrupt();
+  public Strategy strategy() {
+    return strategy;
   }
 
-  private void run() {
-    long period = interval.toMillis();
-    for (long round = 0; !closed; round++) {
-      try {
-        step(footprint == null || round % INTERVALS_APART == 0);
-        lastFailure = "";
-      } catch (RuntimeException e) {
-        if (!closed && !lastFailure.equals(e.toString())) {
-          LOG.warn("Plan {} stays as it is, after a failure.", topic, e);
-        }
-        lastFailure = e.toString();
-      }
-      // Senders report on the interval, so this falls between their reports.
-      LockSupport.parkNanos(
-          TimeUnit.MILLISECONDS.toNanos(
-              period - (System.currentTimeMillis() + period / 2) % period));
-    }
-    // Kafka's clients do not close cleanly on an interrupted thread.
-    Thread.interrupted();
+  @Override
+  public void close() {
     clients.close();
   }
 
-  private void step(boolean upkeep) {
+  @Override
+  public void step(KeySample traffic) {
+    Strategy sampledFor = strategy;
     see(versions.history());
-    if (upkeep) {
+    if (steps++ % INTERVALS_APART == 0 || footprint == null) {
       describe();
       grow();
       new Pruning(topic, store(), offsets()).run(history);
     }
-    KeySample traffic = reports.take(strategy);
+    if (sampledFor.partitions() != strategy.partitions()) {
+      return;
+    }
     if (replanner == null || backlog == null) {
       SamplerSettings sampling = new SamplerSettings(strategy);
       sampling.target = topic;
