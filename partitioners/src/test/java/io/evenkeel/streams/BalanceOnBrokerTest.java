@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.evenkeel.hash.KeyHash;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
+import io.evenkeel.plan.Base;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.Rule;
 import io.evenkeel.sample.Strategy;
@@ -15,6 +16,7 @@ import io.evenkeel.topic.PlanTopic;
 import io.evenkeel.topic.PlanVersion;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
@@ -30,6 +33,7 @@ import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.KeyQueryMetadata;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
+import org.apache.kafka.streams.kstream.Aggregator;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.Repartitioned;
@@ -57,6 +61,7 @@ class BalanceOnBrokerTest {
           100);
 
   private final Map<String, Integer> sent = new ConcurrentHashMap<>();
+  @TempDir private Path state;
   private TestApplication app;
   private String input;
   private String output;
@@ -64,7 +69,7 @@ class BalanceOnBrokerTest {
   private BalancedStream<String, String> counts;
 
   @BeforeEach
-  void open(@TempDir Path state) {
+  void open() {
     app = new TestApplication(state);
     input = app.topics.create("in", 2);
     output = app.topics.create("out", 4);
@@ -188,6 +193,97 @@ class BalanceOnBrokerTest {
     awaitExactOutput();
     assertThat(app.read(output).stream().filter(record -> record.partition() != 0))
         .hasSizeGreaterThan(1500);
+  }
+
+  @Test
+  void leavesNoKeyBehindInASmallCacheAndMovesLargeState() {
+    StreamsBuilder builder = new StreamsBuilder();
+    // Each key has more than a record can hold, in two stores.
+    String ballast = "x".repeat(700_000);
+    Aggregator<String, String, String> count =
+        (key, value, last) ->
+            (Integer.parseInt(last.replace("x", "")) + 1) + (key.equals("large") ? ballast : "");
+    Evenkeel.balance(
+            builder.stream(input, Driver.strings()), Strategy.hash(4), Repartitioned.as("keys"))
+        .aggregate(() -> "0", count, Materialized.as("first"))
+        .aggregate(() -> "0", count, Materialized.as("second"))
+        .mapValues((key, value) -> value.replace("x", ""))
+        .toTaskPartitions(output, STRINGS);
+    Map<String, Object> settings = new HashMap<>(EXACTLY_ONCE);
+    settings.putAll(Map.of("statestore.cache.max.bytes", 100_000, "commit.interval.ms", 3000));
+    app.start(builder, settings);
+    send(List.of("large"), 1);
+    awaitExactOutput();
+
+    List<String> keys = new ArrayList<>(List.of("large"));
+    try (PlanTopic plans = PlanTopic.open(app.kafka.clientConfig())) {
+      for (int turn = 1; turn <= 4; turn++) {
+        int shift = turn;
+        List<String> fresh = IntStream.range(0, 3000).mapToObj(k -> k + "-" + shift).toList();
+        keys.addAll(fresh);
+        send(fresh, fresh.size());
+        List<Integer> slots = IntStream.range(0, 4).mapToObj(slot -> (slot + shift) % 4).toList();
+        plans.apply(
+            shuffle,
+            new Plan(
+                KeySpec.SERIALIZED_KEY, 4, new Base.Hash(KeyHash.KAFKA, slots), List.of(), null),
+            Moves.KEEP_ORDER);
+      }
+    }
+    send(keys, keys.size());
+
+    awaitExactOutput();
+    assertThat(app.metric("bytes-moved-total")).isGreaterThan(2.0 * ballast.length());
+  }
+
+  @Test
+  void startsAfreshAfterAResetEvenWithFewerPartitions() throws Exception {
+    send(List.of("a", "b", "c"), 3);
+    app.start(counting(Strategy.hash(4), 0), EXACTLY_ONCE);
+    awaitExactOutput();
+    app.stop();
+    try (Admin admin = Admin.create(app.kafka.clientConfig())) {
+      admin
+          .deleteTopics(
+              admin.listTopics().names().get().stream()
+                  .filter(name -> name.startsWith(app.applicationId))
+                  .toList())
+          .all()
+          .get();
+      app.await(
+          () ->
+              assertThat(admin.deleteConsumerGroups(List.of(app.applicationId)).all())
+                  .succeedsWithin(Duration.ofSeconds(10)));
+    }
+    output = app.topics.create("out", 2);
+    Map<String, Object> settings = new HashMap<>(EXACTLY_ONCE);
+    settings.put("state.dir", state.resolve("after-reset").toString());
+
+    app.start(counting(Strategy.hash(2), 0), settings);
+
+    awaitExactOutput();
+    assertThat(active().plan().partitions()).isEqualTo(2);
+  }
+
+  @Test
+  void refusesKeysThatItsRangesCouldNotReadFromTheStart() {
+    send(List.of("a"), 1);
+
+    app.start(counting(Strategy.range(4).withKey("city string, zip int"), 0), EXACTLY_ONCE);
+
+    assertThat(app.awaitFailure()).contains("KeyException");
+  }
+
+  @Test
+  void refusesAStoreThatItWasNotGiven() {
+    StreamsBuilder builder = counting(Strategy.hash(4), 0);
+    builder.addStateStore(
+        Stores.keyValueStoreBuilder(Stores.inMemoryKeyValueStore("left"), STRINGS, STRINGS));
+    counts.toStream().processValues(Ignoring::new, "left");
+
+    app.start(builder, EXACTLY_ONCE);
+
+    assertThat(app.awaitFailure()).contains("Store left would stay behind");
   }
 
   @Test
@@ -342,14 +438,7 @@ class BalanceOnBrokerTest {
   @Test
   void refusesAStoreThatAnotherStreamUsesToo() {
     StreamsBuilder builder = counting(Strategy.hash(4), 0);
-    builder.stream(app.topics.create("other", 4))
-        .processValues(
-            () ->
-                new ContextualFixedKeyProcessor<>() {
-                  @Override
-                  public void process(FixedKeyRecord<Object, Object> record) {}
-                },
-            "counts");
+    builder.stream(app.topics.create("other", 4)).processValues(Ignoring::new, "counts");
 
     app.start(builder, EXACTLY_ONCE);
 
@@ -379,6 +468,11 @@ class BalanceOnBrokerTest {
     app.start(counting(Strategy.hash(4).withHash(KeyHash.SQL), 0), settings);
 
     assertThat(app.awaitFailure()).contains("Restore the plan topic, or reset the application");
+  }
+
+  private static final class Ignoring<K, V> extends ContextualFixedKeyProcessor<K, V, V> {
+    @Override
+    public void process(FixedKeyRecord<K, V> record) {}
   }
 
   /** Counts each key's records, and fails the count of one that comes out of turn. */

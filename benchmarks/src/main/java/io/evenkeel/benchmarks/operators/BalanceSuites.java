@@ -80,6 +80,14 @@ public final class BalanceSuites {
     String topic = race.load(PARTITIONS, records, i -> KeyValue.pair(keys.get(), "value"));
     Map<String, Object> settings = new HashMap<>(EXACTLY_ONCE);
     settings.put("num.stream.threads", PARTITIONS);
+    String warmUp = race.load(PARTITIONS, records, i -> KeyValue.pair("key" + i % KEYS, "value"));
+    race.seconds(
+        warmUp,
+        records,
+        settings,
+        (builder, input, done) ->
+            Evenkeel.balance(input, Strategy.hash(PARTITIONS), shuffle())
+                .processValues(counting(0, task -> done.increment())));
     double ours =
         race.seconds(
             topic,

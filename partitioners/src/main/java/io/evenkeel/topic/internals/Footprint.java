@@ -2,6 +2,7 @@ package io.evenkeel.topic.internals;
 
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.PlanException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -10,6 +11,7 @@ import java.util.Optional;
  * What a balanced shuffle says of itself with each version of its plan, so that a tool can steer
  * and grow it. The plan has the name of its repartition topic.
  *
+ * @param topicId of that topic, which a reset changes
  * @param partitions how many that topic has
  * @param inputs the topics whose size it takes; none if its topology gives the size
  * @param changelogs those of its stores, which must always have its size
@@ -18,6 +20,7 @@ import java.util.Optional;
  */
 public record Footprint(
     String application,
+    String topicId,
     int partitions,
     List<String> inputs,
     List<String> changelogs,
@@ -25,6 +28,8 @@ public record Footprint(
     String obstacle) {
 
   private static final String APPLICATION = "application";
+  private static final String TOPIC_ID = "topic-id";
+  private static final String FIRST = "first";
   private static final String PARTITIONS = "partitions";
   private static final String INPUTS = "inputs";
   private static final String CHANGELOGS = "changelogs";
@@ -39,6 +44,7 @@ public record Footprint(
             application ->
                 new Footprint(
                     application,
+                    notes.getOrDefault(TOPIC_ID, ""),
                     Integer.parseInt(notes.getOrDefault(PARTITIONS, "1")),
                     topics(notes, INPUTS),
                     topics(notes, CHANGELOGS),
@@ -60,16 +66,31 @@ public record Footprint(
         null,
         automatic,
         Map.of(
-            APPLICATION, application,
-            PARTITIONS, Integer.toString(partitions),
-            INPUTS, String.join(",", inputs),
-            CHANGELOGS, String.join(",", changelogs),
-            OUTPUTS, String.join(",", outputs),
-            OBSTACLE, obstacle));
+            APPLICATION,
+            application,
+            TOPIC_ID,
+            topicId,
+            PARTITIONS,
+            Integer.toString(partitions),
+            INPUTS,
+            String.join(",", inputs),
+            CHANGELOGS,
+            String.join(",", changelogs),
+            OUTPUTS,
+            String.join(",", outputs),
+            OBSTACLE,
+            obstacle));
   }
 
-  public Footprint withPartitions(int count) {
-    return new Footprint(application, count, inputs, changelogs, outputs, obstacle);
+  /** For the version with which an application starts afresh. Those before it no longer count. */
+  public Provenance toFirstProvenance() {
+    Map<String, String> notes = new HashMap<>(toProvenance(true).operator());
+    notes.put(FIRST, "");
+    return new Provenance(null, null, true, notes);
+  }
+
+  public static boolean isFirst(Provenance provenance) {
+    return provenance.operator().containsKey(FIRST);
   }
 
   private static List<String> topics(Map<String, String> notes, String name) {

@@ -114,6 +114,7 @@ final class Combiner<K, V, A> implements Processor<K, V, K, A> {
 
   @Override
   public void close() {
+    cancelTimer();
     Resources.closeQuietly(metrics);
   }
 

@@ -7,6 +7,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.StateSerdes;
 import org.apache.kafka.streams.state.StoreBuilder;
@@ -21,6 +22,8 @@ public record RawStore(KeyValueStore<Bytes, byte[]> bytes, StateSerdes<Object, ?
   private static final String METERED = "state.internals.MeteredKeyValueStore";
   private static final Method WRAPPED =
       Reflection.method("state.internals.WrappedStateStore", "wrapped");
+  private static final Method FLUSH_CACHE =
+      Reflection.method("state.internals.CachedStateStore", "flushCache");
   private static final Field SERDES = Reflection.field(METERED, "serdes");
 
   /** Whether this builds a plain or a timestamped key-value store. */
@@ -39,6 +42,17 @@ public record RawStore(KeyValueStore<Bytes, byte[]> bytes, StateSerdes<Object, ?
 
   public String name() {
     return bytes.name();
+  }
+
+  /**
+   * Every entry. A cache is flushed first, or an entry that it evicts during the scan would be
+   * missed.
+   */
+  public KeyValueIterator<Bytes, byte[]> snapshot() {
+    if (FLUSH_CACHE.getDeclaringClass().isInstance(bytes)) {
+      Reflection.call(FLUSH_CACHE, bytes);
+    }
+    return bytes.all();
   }
 
   public Bytes bytesOf(Object key) {

@@ -2,9 +2,11 @@ package io.evenkeel.streams.internals.compat;
 
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.streams.KafkaStreams;
 import org.jspecify.annotations.Nullable;
 
@@ -85,6 +87,11 @@ final class Reflection {
   static @Nullable Object call(Method method, Object owner, @Nullable Object... arguments) {
     try {
       return method.invoke(owner, arguments);
+    } catch (InvocationTargetException e) {
+      if (e.getCause() instanceof KafkaException failure) {
+        throw failure;
+      }
+      throw unsupported(method.toString(), e);
     } catch (ReflectiveOperationException | IllegalArgumentException e) {
       throw unsupported(method.toString(), e);
     }

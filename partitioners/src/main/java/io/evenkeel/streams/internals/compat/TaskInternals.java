@@ -43,6 +43,9 @@ public final class TaskInternals {
           Headers.class);
   private static final Method GET = Reflection.method(CONTEXT, "processorMetadataForKey");
   private static final Method PUT = Reflection.method(CONTEXT, "addProcessorMetadataKeyValue");
+  private static final Method COLLECTOR = Reflection.method(CONTEXT, "recordCollector");
+  private static final Method FLUSH =
+      Reflection.method("processor.internals.RecordCollector", "flush");
   private static final Field METADATA =
       Reflection.field("processor.internals.AbstractProcessorContext", "processorMetadata");
   private static final Field CHANGED =
@@ -120,6 +123,11 @@ public final class TaskInternals {
   /** The number of partitions of a topic that the task reads, from its consumer's cache. */
   public int partitionCount(String topic) {
     return consumer.partitionsFor(topic).size();
+  }
+
+  /** Waits until the broker has all that the task has written. */
+  public void flush() {
+    Reflection.call(FLUSH, requireNonNull(Reflection.call(COLLECTOR, context)));
   }
 
   /** How many tasks read what this one does, as far as its consumer knows. */

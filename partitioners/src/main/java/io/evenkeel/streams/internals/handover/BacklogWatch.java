@@ -8,8 +8,9 @@ import io.evenkeel.sample.KeySummary;
 import io.evenkeel.sample.Strategy;
 import io.evenkeel.sample.Weight;
 import io.evenkeel.streams.sampling.internals.Replanner;
-import java.util.BitSet;
-import java.util.Comparator;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -29,77 +30,98 @@ final class BacklogWatch {
    */
   private static final long FEWEST_RECORDS = 1000;
 
-  private static final int INTERVALS_TO_DRAIN = 3;
+  private static final int INTERVALS_TO_DRAIN = 5;
+
+  /**
+   * A thread reads its partitions in turn, so each is judged by its pace over this many intervals.
+   */
+  private static final int INTERVALS_WATCHED = 3;
 
   /** The part of the skew that a plan must remove. */
   private static final double MIN_GAIN = 0.1;
 
+  private static final int MAX_SUMMARIES = 8;
+
   /** How far a task has committed its partition, and where that ends. */
-  record Queue(long position, long end) {}
+  record Queue(long position, long end) {
+    long lag() {
+      return end - position;
+    }
+  }
 
   private final Strategy strategy;
-  private KeySummary waiting;
-  private List<Queue> before = List.of();
-  private @Nullable Plan expected;
+
+  /** The traffic that may still wait, the oldest first. */
+  private final Deque<KeySummary> waiting = new ArrayDeque<>();
+
+  /** The queues in the latest intervals since the plan last changed. */
+  private final Deque<List<Queue>> watched = new ArrayDeque<>();
+
+  private @Nullable Plan plan;
 
   BacklogWatch(Strategy strategy) {
     this.strategy = strategy;
-    this.waiting = strategy.newSummary();
   }
 
   /** Takes an interval's traffic, and returns the plan to publish, if any. */
   Optional<Plan> observe(KeySummary interval, Plan active, Supplier<List<Queue>> queues) {
-    if (!active.equals(expected)) {
-      // Someone else has planned, for later traffic than this.
-      waiting = strategy.newSummary();
-      expected = active;
+    if (!active.equals(plan)) {
+      watched.clear();
+      plan = active;
     }
-    waiting.merge(interval);
-    if (waiting.total(Weight.RECORDS) == 0) {
+    if (interval.total(Weight.RECORDS) > 0) {
+      if (waiting.size() == MAX_SUMMARIES) {
+        waiting.addFirst(merged(List.of(waiting.remove(), waiting.remove())));
+      }
+      waiting.add(interval);
+    } else if (waiting.isEmpty()) {
+      watched.clear();
       return Optional.empty();
     }
-    BitSet behind = behind(queues.get());
-    if (behind.isEmpty()) {
-      waiting = strategy.newSummary();
+    List<Queue> now = queues.get();
+    forgetWhatWasRead(now.stream().mapToLong(Queue::lag).sum());
+    watched.add(now);
+    if (watched.size() <= INTERVALS_WATCHED) {
       return Optional.empty();
     }
-    Optional<Plan> relief = relief(active, behind);
-    expected = relief.orElse(active);
-    return relief;
+    List<Queue> before = watched.remove();
+    boolean behind =
+        IntStream.range(0, before.size()).anyMatch(p -> isBehind(before.get(p), now.get(p)));
+    return behind && !waiting.isEmpty() ? relief(active, merged(waiting)) : Optional.empty();
   }
 
-  private Optional<Plan> relief(Plan active, BitSet behind) {
-    Plan plan;
-    double[] loads;
+  private void forgetWhatWasRead(long lag) {
+    long records = waiting.stream().mapToLong(traffic -> traffic.total(Weight.RECORDS)).sum();
+    while (!waiting.isEmpty()
+        && (lag < FEWEST_RECORDS || records - waiting.getFirst().total(Weight.RECORDS) >= lag)) {
+      records -= waiting.remove().total(Weight.RECORDS);
+    }
+  }
+
+  private static boolean isBehind(Queue before, Queue now) {
+    long pace = (now.position() - before.position()) / INTERVALS_WATCHED;
+    return before.lag() > FEWEST_RECORDS
+        && now.lag() > Math.max(FEWEST_RECORDS, INTERVALS_TO_DRAIN * pace);
+  }
+
+  private Optional<Plan> relief(Plan active, KeySummary traffic) {
     try {
-      loads = waiting.loads(active, strategy.weight());
-      plan = strategy.from(active).plan(waiting);
+      double skew = Skew.of(traffic.loads(active, strategy.weight()), strategy.partitions());
+      if (skew
+          <= Math.max(
+              Skew.EVEN, Skew.byChance(strategy.partitions(), traffic.total(Weight.RECORDS)))) {
+        return Optional.empty();
+      }
+      return Optional.of(strategy.from(active).plan(traffic))
+          .filter(next -> traffic.skew(next, strategy.weight()) < (1 - MIN_GAIN) * skew);
     } catch (PlanException | KeyException ofAnotherStrategy) {
-      return Optional.of(strategy.plan(waiting));
+      return Optional.of(strategy.plan(traffic));
     }
-    double skew = Skew.of(loads, strategy.partitions());
-    int fullest =
-        IntStream.range(0, loads.length)
-            .boxed()
-            .max(Comparator.comparingDouble(p -> loads[p]))
-            .orElseThrow();
-    boolean helps =
-        behind.get(fullest)
-            && skew
-                > Math.max(
-                    Skew.EVEN, Skew.byChance(strategy.partitions(), waiting.total(Weight.RECORDS)))
-            && waiting.skew(plan, strategy.weight()) < (1 - MIN_GAIN) * skew;
-    return helps ? Optional.of(plan) : Optional.empty();
   }
 
-  private BitSet behind(List<Queue> now) {
-    BitSet behind = new BitSet();
-    for (int p = 0; p < now.size(); p++) {
-      long read = now.get(p).position() - (p < before.size() ? before.get(p).position() : 0);
-      long lag = now.get(p).end() - now.get(p).position();
-      behind.set(p, lag > Math.max(FEWEST_RECORDS, INTERVALS_TO_DRAIN * read));
-    }
-    before = now;
-    return behind;
+  private KeySummary merged(Collection<KeySummary> parts) {
+    KeySummary all = strategy.newSummary();
+    parts.forEach(all::merge);
+    return all;
   }
 }

@@ -23,6 +23,7 @@ import io.evenkeel.streams.internals.compat.TestDriver;
 import io.evenkeel.streams.internals.handover.Message.Outgoing;
 import io.evenkeel.streams.internals.time.Dataflow;
 import io.evenkeel.streams.internals.traffic.Coordinator;
+import io.evenkeel.topic.PlanVersion;
 import io.evenkeel.topic.internals.Footprint;
 import io.evenkeel.topic.internals.PlanStore;
 import java.util.HashSet;
@@ -108,7 +109,9 @@ public final class Balance<K, V> {
     ((KStream<byte[], Outgoing>) received)
         .to((key, value, from) -> value.topic(), sink(loopSink()));
     return DslInternals.withSerdes(
-        ((KStream<K, V>) received).filter((key, value) -> true, Named.as(delivery())), spec);
+        ((KStream<byte[], byte[]>) received)
+            .process(() -> new Delivery<>(spec), Named.as(delivery())),
+        spec);
   }
 
   /** Has a store's entries follow their keys, and returns its name. */
@@ -184,7 +187,7 @@ public final class Balance<K, V> {
                     ClientSettings.from(context.appConfigs()),
                     topic,
                     spec.keys(),
-                    store -> publishFirst(store, context)));
+                    store -> beginIfNew(store, context)));
     owner.add(
         () -> {
           if (instances.release(instance)) {
@@ -222,10 +225,20 @@ public final class Balance<K, V> {
     return spec.name() + "-" + role;
   }
 
-  private void publishFirst(PlanStore store, ProcessingContext context) {
+  /**
+   * An application is new if its plan is, or if it was reset: it has another topic, and no state.
+   */
+  private void beginIfNew(PlanStore store, ProcessingContext context) {
     String topic = spec.topic(context);
-    Footprint footprint = new Surroundings(this, context).footprint(store.inspector());
-    store.publish(topic, 1, firstPlan(footprint.partitions()), footprint.toProvenance(true));
+    int last = store.active(topic).map(PlanVersion::version).orElse(0);
+    Footprint now = new Surroundings(this, context).footprint(store.inspector());
+    if (last == 0
+        || (store.footprint(topic).filter(known -> known.topicId().equals(now.topicId())).isEmpty()
+            && !store
+                .inspector()
+                .wasEverWritten(Surroundings.changelog(now.application(), ledger())))) {
+      store.publish(topic, last + 1, firstPlan(now.partitions()), now.toFirstProvenance());
+    }
   }
 
   /** Ranges need records, so they start from Kafka's default. */

@@ -14,6 +14,7 @@ import io.evenkeel.streams.internals.time.Ticker;
 import io.evenkeel.streams.internals.time.Watermark;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
@@ -33,6 +34,9 @@ final class BalanceReceiver<K, V> extends ContextualProcessor<byte[], byte[], Ob
 
   private static final long SHORTEST_TURN_NS = TimeUnit.MILLISECONDS.toNanos(5);
 
+  /** A task that reads ahead does so for this long between two turns. */
+  private static final long READ_AHEAD_MS = 20;
+
   /** The stores are checked again once this many records have had the chance to write to them. */
   private static final long AUDIT_AFTER_RECORDS = 100;
 
@@ -44,7 +48,6 @@ final class BalanceReceiver<K, V> extends ContextualProcessor<byte[], byte[], Ob
 
   private String topic;
   private Deserializer<K> keys;
-  private Deserializer<V> values;
 
   /** Null under the test driver, as are the fields after it. */
   private @Nullable Migration migration;
@@ -72,12 +75,12 @@ final class BalanceReceiver<K, V> extends ContextualProcessor<byte[], byte[], Ob
     boolean live = balance.start(context);
     topic = balance.spec().topic(context);
     keys = balance.spec().keys().deserializer();
-    values = balance.spec().valueSerde(context).deserializer();
+
     if (live) {
       new Surroundings(balance, context).requireOwnStores();
       task = new TaskInternals(context);
       versions = balance.versions(context, resources);
-      ticker = new Ticker(context, this::tick);
+      ticker = resources.add(new Ticker(context, this::tick));
       hasNews = false;
       delivered = 0;
       audited = false;
@@ -116,19 +119,29 @@ final class BalanceReceiver<K, V> extends ContextualProcessor<byte[], byte[], Ob
   }
 
   @Override
-  public Object keyOf(Message record) {
-    return keys.deserialize(topic, record.headers(), record.key());
+  public @Nullable Object keyOf(Message record) {
+    try {
+      return record.key() == null ? null : keys.deserialize(topic, record.headers(), record.key());
+    } catch (SerializationException reportedOnDelivery) {
+      return null;
+    }
   }
 
   @Override
   public void deliver(Message record) {
-    Object key = record.key() == null ? null : keyOf(record);
-    V value =
-        record.payload() == null
-            ? null
-            : values.deserialize(topic, record.headers(), record.payload());
     delivered++;
-    context().forward(new Record<>(key, value, record.timestamp(), record.headers()), delivery);
+    context()
+        .forward(
+            new Record<>(record.key(), record.payload(), record.timestamp(), record.headers()),
+            delivery);
+  }
+
+  /** A transaction ends only once its results are written. */
+  @Override
+  public void flush() {
+    if (!Guarantee.isExactlyOnce(context().appConfigs())) {
+      task.flush();
+    }
   }
 
   @Override
@@ -156,7 +169,7 @@ final class BalanceReceiver<K, V> extends ContextualProcessor<byte[], byte[], Ob
             new Migration(id, ledger, parked, state, this, versions.await(ledger.needs())));
     started.audit();
     migration = started;
-    resources.add(balance.queries().register(id, started));
+    resources.add(balance.queries().register(id, started, context().appConfigs()));
     resources
         .add(new OperatorMetrics(context(), balance.spec().name()))
         .add(
@@ -165,9 +178,9 @@ final class BalanceReceiver<K, V> extends ContextualProcessor<byte[], byte[], Ob
             () -> started.ownership().history().latest())
         .add(
             "keys-moved-total",
-            "The entries of its stores that the task has sent to other tasks.",
-            state::entriesMoved)
-        .add("bytes-moved-total", "The bytes of those entries.", state::bytesMoved)
+            "The keys whose state the task has sent to other tasks.",
+            state::keysMoved)
+        .add("bytes-moved-total", "The bytes of that state.", state::bytesMoved)
         .add(
             "records-parked",
             "The records that wait for a moved key's state and earlier records.",
@@ -214,9 +227,8 @@ final class BalanceReceiver<K, V> extends ContextualProcessor<byte[], byte[], Ob
       moving.audit();
     }
     if (hasNews) {
-      long deadline =
-          System.nanoTime()
-              + Math.max(SHORTEST_TURN_NS, ALL_TURNS_NS / (busyTasks.get() + (busy ? 0 : 1)));
+      long turn = moving.readsAhead() ? 0 : ALL_TURNS_NS / (busyTasks.get() + (busy ? 0 : 1));
+      long deadline = System.nanoTime() + Math.max(SHORTEST_TURN_NS, turn);
       setBusy(moving.advance(() -> System.nanoTime() - deadline < 0));
       hasNews = busy;
       task.put(quietKey, moving.isQuiet() ? moving.history().latest() : Watermark.NEVER);
@@ -224,7 +236,7 @@ final class BalanceReceiver<K, V> extends ContextualProcessor<byte[], byte[], Ob
       task.put(Entry.COUNT.of(balance.receiver()), moving.senders());
     }
     if (busy) {
-      ticker.within(1);
+      ticker.within(moving.readsAhead() ? READ_AHEAD_MS : 1);
       ticker.requestCommit(now);
     } else if (needsCommit || parked.needsCommit()) {
       needsCommit = false;

@@ -2,10 +2,15 @@ package io.evenkeel.streams.internals.handover;
 
 import static java.util.Objects.requireNonNull;
 
+import io.evenkeel.hash.KeyHash;
 import io.evenkeel.internals.Resources;
+import io.evenkeel.key.KeySpec;
+import io.evenkeel.plan.Plan;
+import io.evenkeel.sample.Strategy;
 import io.evenkeel.streams.internals.compat.Fatal;
 import io.evenkeel.streams.internals.compat.TaskInternals;
 import io.evenkeel.streams.internals.handover.Message.Kind;
+import io.evenkeel.streams.internals.shuffle.Placement;
 import io.evenkeel.streams.internals.time.Entry;
 import io.evenkeel.streams.internals.time.Ticker;
 import org.apache.kafka.common.serialization.Serializer;
@@ -33,6 +38,12 @@ final class BalanceSender<K, V> extends ContextualProcessor<K, V, byte[], Messag
   /** Null under the test driver, as are the fields after it. */
   private @Nullable Versions versions;
 
+  /**
+   * Reads keys as the strategy does while the plan still takes any bytes, so that a wrong key spec
+   * shows at once.
+   */
+  private @Nullable Placement<K> columns;
+
   private TaskInternals task;
   private Ticker ticker;
 
@@ -57,10 +68,17 @@ final class BalanceSender<K, V> extends ContextualProcessor<K, V, byte[], Messag
     if (live) {
       task = new TaskInternals(context);
       versions = balance.versions(context, resources);
+      Strategy strategy = balance.strategy(versions.history().partitions());
+      columns =
+          strategy.keySpec().equals(KeySpec.SERIALIZED_KEY)
+              ? null
+              : new Placement<>(
+                  Plan.hash(KeyHash.SQL, strategy.keySpec(), 1).withFormats(strategy.formats()),
+                  balance.spec().keys());
       // A sender never goes back to an earlier version.
       versions.await((int) task.get(versionKey, 0));
 
-      ticker = new Ticker(context, this::tick);
+      ticker = resources.add(new Ticker(context, this::tick));
       ticker.within(Ticker.LOOK_MS);
     }
   }
@@ -76,7 +94,10 @@ final class BalanceSender<K, V> extends ContextualProcessor<K, V, byte[], Messag
     if (versions != null) {
       History latest = follow(versions.history());
       version = latest.latest();
-      partition = latest.owner(version, key);
+      partition = latest.place(key);
+      if (latest.plan().keySpec().equals(KeySpec.SERIALIZED_KEY) && columns != null) {
+        columns.read(topic, key, null, null);
+      }
     }
     Message message =
         new Message(

@@ -1,12 +1,14 @@
 package io.evenkeel.streams.internals.handover;
 
-import io.evenkeel.key.KeyException;
+import io.evenkeel.streams.internals.Frame;
 import io.evenkeel.streams.internals.handover.Message.Kind;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.errors.SerializationException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The giving side of one task: it goes through the versions one by one, and in each sends away the
@@ -19,6 +21,9 @@ import org.apache.kafka.common.errors.SerializationException;
 final class Export implements AutoCloseable {
   /** So many keys of each store are checked when a task starts. */
   private static final int KEYS_AUDITED = 1000;
+
+  /** A key's state travels in pieces of at most this size, which any topic takes. */
+  private static final int PIECE_BYTES = 128 << 10;
 
   private final int task;
   private final Ledger ledger;
@@ -83,10 +88,20 @@ final class Export implements AutoCloseable {
     return false;
   }
 
+  /** Whether the next version is known, but must wait for the state of the last one. */
+  boolean isBlocked(History history) {
+    int last = ledger.version();
+    return last < history.latest()
+        && !ledger.isExporting()
+        && last > history.floor()
+        && history.sources(last, task).stream()
+            .anyMatch(from -> ledger.progressOf(from).exported() < last);
+  }
+
   /** Sends a key's state ahead of its record, unless the scan of that move is over. */
   void sendAhead(Object key, int move, int owner) {
     if (move > ledger.exported()) {
-      state.remove(key, entry -> send(owner, entry));
+      send(owner, state.remove(key));
     }
   }
 
@@ -98,14 +113,11 @@ final class Export implements AutoCloseable {
 
   private boolean begin(History history) {
     int last = ledger.version();
-    boolean ready =
-        last < history.latest()
-            && (last == history.floor()
-                || history.sources(last, task).stream()
-                    .allMatch(from -> ledger.progressOf(from).exported() >= last));
+    boolean ready = last < history.latest() && !isBlocked(history);
     if (ready) {
       ledger.setVersion(history.get(last + 1), true);
       if (!history.targets(last + 1, task).isEmpty()) {
+        output.flush();
         scans.addAll(state.scans());
       }
     }
@@ -119,7 +131,7 @@ final class Export implements AutoCloseable {
     if (owner == task) {
       return;
     } else if (history.owner(move - 1, key) == task) {
-      scan.remove(entry -> send(owner, entry));
+      send(owner, scan.remove());
     } else {
       requireBelongs(scan, history);
     }
@@ -136,7 +148,7 @@ final class Export implements AutoCloseable {
         throw new IllegalStateException(
             problem.formatted(scan.store(), task, "gives to another task"));
       }
-    } catch (KeyException | ClassCastException | SerializationException e) {
+    } catch (ClassCastException | SerializationException e) {
       throw new IllegalStateException(problem.formatted(scan.store(), task, "cannot read"), e);
     }
   }
@@ -152,7 +164,16 @@ final class Export implements AutoCloseable {
     return false;
   }
 
-  private void send(int owner, byte[] entry) {
-    output.send(owner, Message.control(Kind.STATE, task, ledger.version(), entry));
+  private void send(int owner, byte @Nullable [] entries) {
+    for (int at = 0; entries != null && at < entries.length; at += PIECE_BYTES) {
+      byte[] piece = Arrays.copyOfRange(entries, at, Math.min(entries.length, at + PIECE_BYTES));
+      byte[] payload =
+          Frame.create()
+              .putInt(1 + (entries.length - 1) / PIECE_BYTES)
+              .putInt(at / PIECE_BYTES)
+              .putBytes(piece)
+              .toBytes();
+      output.send(owner, Message.control(Kind.STATE, task, ledger.version(), payload));
+    }
   }
 }

@@ -1,5 +1,6 @@
 package io.evenkeel.streams.internals.handover;
 
+import io.evenkeel.key.KeyException;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.internals.Transition;
 import io.evenkeel.streams.internals.shuffle.Placement;
@@ -7,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,11 +34,23 @@ final class History {
       Map<Integer, List<Integer>> sources = new HashMap<>();
       Map<Integer, List<Integer>> targets = new HashMap<>();
       if (before != null) {
-        Transition moves = Transition.between(before.placement.plan(), placement.plan());
-        for (int to = 0; to < placement.plan().partitions(); to++) {
-          sources.put(to, List.copyOf(moves.sourcesOf(to)));
-          for (int from : moves.sourcesOf(to)) {
-            targets.computeIfAbsent(from, first -> new ArrayList<>()).add(to);
+        Plan old = before.placement.plan();
+        Plan plan = placement.plan();
+        Transition moves = Transition.between(old, plan);
+        boolean readsAlike =
+            old.keySpec().equals(plan.keySpec())
+                && old.formats().equals(plan.formats())
+                && old.subKey() == null
+                && plan.subKey() == null;
+        for (int to = 0; to < plan.partitions(); to++) {
+          Set<Integer> from = moves.sourcesOf(to);
+          if (!readsAlike) {
+            from.addAll(to == UNREADABLE ? Transition.inUse(old) : Set.of(UNREADABLE));
+            from.remove(to);
+          }
+          sources.put(to, List.copyOf(from));
+          for (int source : from) {
+            targets.computeIfAbsent(source, first -> new ArrayList<>()).add(to);
           }
         }
       }
@@ -46,6 +60,9 @@ final class History {
 
   /** A key's arrival at a partition: in which version, and from which old owner. */
   record Move(int version, int from) {}
+
+  /** The owner of the keys that a plan cannot read. */
+  private static final int UNREADABLE = 0;
 
   private final String topic;
   private final List<Version> versions;
@@ -93,8 +110,21 @@ final class History {
     return partitions;
   }
 
-  int owner(int version, @Nullable Object key) {
-    return get(version).placement().partition(topic, key, null, null);
+  /** Where a sender puts a record. Throws if the latest plan cannot read its key. */
+  int place(@Nullable Object key) {
+    return get(latest()).placement().partition(topic, key, null, null);
+  }
+
+  /**
+   * A key may have state from a version that could read it, so one that cannot gives it an owner
+   * too.
+   */
+  int owner(int version, Object key) {
+    try {
+      return get(version).placement().partition(topic, key, null, null);
+    } catch (KeyException unreadable) {
+      return UNREADABLE;
+    }
   }
 
   List<Integer> sources(int version, int partition) {

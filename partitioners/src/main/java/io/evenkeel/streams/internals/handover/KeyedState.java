@@ -7,42 +7,49 @@ import io.evenkeel.streams.internals.Frame;
 import io.evenkeel.streams.internals.compat.RawStore;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.jspecify.annotations.Nullable;
 
-/** The stores of one task whose entries follow their keys. An entry travels as its stored bytes. */
+/**
+ * The stores of one task whose entries follow their keys. A key's entries leave together and arrive
+ * together, as their stored bytes, so that no punctuator meets half of a key.
+ */
 final class KeyedState {
   private final List<RawStore> stores;
-  private final AtomicLong entriesMoved = new AtomicLong();
+  private final AtomicLong keysMoved = new AtomicLong();
   private final AtomicLong bytesMoved = new AtomicLong();
 
   KeyedState(List<RawStore> stores) {
     this.stores = stores;
   }
 
-  /** How many entries have left this task. */
-  long entriesMoved() {
-    return entriesMoved.get();
+  /** How many keys have left this task. */
+  long keysMoved() {
+    return keysMoved.get();
   }
 
   long bytesMoved() {
     return bytesMoved.get();
   }
 
-  /** Takes a key's entries out of every store. */
-  void remove(Object key, java.util.function.Consumer<byte[]> out) {
-    stores.forEach(store -> remove(store, store.bytesOf(key), out));
+  /** Takes a key's entries out of every store, and returns them; null if it has none. */
+  byte @Nullable [] remove(Object key) {
+    return remove(store -> store.bytesOf(key));
   }
 
-  /** Stores an entry that another task has removed. */
-  void put(byte[] entry) {
-    Frame frame = Frame.read(entry);
-    String name = new String(frame.getBytes(), UTF_8);
-    // A store that the topology no longer has needs no entries.
-    for (RawStore store : stores) {
-      if (store.name().equals(name)) {
-        store.bytes().put(Bytes.wrap(frame.getBytes()), frame.getBytes());
+  /** Stores the entries that another task has removed. */
+  void put(byte[] entries) {
+    for (Frame frame = Frame.read(entries); frame.hasMore(); ) {
+      String name = new String(frame.getBytes(), UTF_8);
+      Bytes key = Bytes.wrap(frame.getBytes());
+      byte[] value = frame.getBytes();
+      // A store that the topology no longer has needs no entries.
+      for (RawStore store : stores) {
+        if (store.name().equals(name)) {
+          store.bytes().put(key, value);
+        }
       }
     }
   }
@@ -52,19 +59,23 @@ final class KeyedState {
     return stores.stream().map(Scan::new).toList();
   }
 
-  private void remove(RawStore store, Bytes key, java.util.function.Consumer<byte[]> out) {
-    byte[] value = store.bytes().get(key);
-    if (value != null) {
-      out.accept(
-          Frame.create()
-              .putBytes(store.name().getBytes(UTF_8))
-              .putBytes(key.get())
-              .putBytes(value)
-              .toBytes());
-      store.bytes().put(key, null);
-      entriesMoved.incrementAndGet();
-      bytesMoved.addAndGet((long) key.get().length + value.length);
+  private byte @Nullable [] remove(Function<RawStore, Bytes> keyIn) {
+    Frame entries = null;
+    for (RawStore store : stores) {
+      Bytes key = keyIn.apply(store);
+      byte[] value = store.bytes().get(key);
+      if (value != null) {
+        entries = entries == null ? Frame.create() : entries;
+        entries.putBytes(store.name().getBytes(UTF_8)).putBytes(key.get()).putBytes(value);
+        store.bytes().put(key, null);
+        bytesMoved.addAndGet((long) key.get().length + value.length);
+      }
     }
+    if (entries == null) {
+      return null;
+    }
+    keysMoved.incrementAndGet();
+    return entries.toBytes();
   }
 
   /**
@@ -87,7 +98,7 @@ final class KeyedState {
     /** Goes to the next key, and returns whether there is one. */
     boolean advance() {
       if (entries == null) {
-        entries = store.bytes().all();
+        entries = store.snapshot();
       }
       if (!entries.hasNext()) {
         return false;
@@ -100,9 +111,9 @@ final class KeyedState {
       return store.keyOf(current);
     }
 
-    /** Takes this key's entry out, as it is now, unless it has left already. */
-    void remove(java.util.function.Consumer<byte[]> out) {
-      KeyedState.this.remove(store, current, out);
+    /** As {@link KeyedState#remove(Object)}, for this key, which may have left already. */
+    byte @Nullable [] remove() {
+      return KeyedState.this.remove(other -> other.equals(store) ? current : other.bytesOf(key()));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.evenkeel.streams.internals.handover;
 
 import io.evenkeel.streams.internals.Frame;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -9,12 +10,14 @@ import java.util.stream.IntStream;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one receiving task has heard and done, written through to its store. Keys start with a
  * letter that {@link ParkedRecords} does not use.
  */
 final class Ledger {
+  private static final byte PIECE = 'C';
   private static final byte MARK = 'M';
   private static final byte PROGRESS = 'P';
   private static final byte OWN = 'O';
@@ -102,6 +105,25 @@ final class Ledger {
     store.put(key(PROGRESS, task), furthest.toBytes());
   }
 
+  /**
+   * Takes a piece of a key's state, and returns the whole with the last. A task sends one key's
+   * pieces at a time.
+   */
+  byte @Nullable [] assemble(int task, Frame piece) {
+    int pieces = piece.getInt();
+    int index = piece.getInt();
+    if (index < pieces - 1) {
+      store.put(pieceKey(task, index), piece.getBytes());
+      return null;
+    }
+    ByteArrayOutputStream whole = new ByteArrayOutputStream();
+    for (int earlier = 0; earlier < index; earlier++) {
+      whole.writeBytes(store.delete(pieceKey(task, earlier)));
+    }
+    whole.writeBytes(piece.getBytes());
+    return whole.toByteArray();
+  }
+
   private void load(ByteBuffer key, Frame value) {
     switch (key.get()) {
       case MARK -> remember(key.getInt(), value.getInt());
@@ -117,6 +139,11 @@ final class Ledger {
   private void remember(int sender, int reached) {
     marks = sender < marks.length ? marks : Arrays.copyOf(marks, sender + 1);
     marks[sender] = reached;
+  }
+
+  private static Bytes pieceKey(int task, int index) {
+    return Bytes.wrap(
+        ByteBuffer.allocate(1 + 2 * Integer.BYTES).put(PIECE).putInt(task).putInt(index).array());
   }
 
   private static Bytes key(byte kind, int id) {

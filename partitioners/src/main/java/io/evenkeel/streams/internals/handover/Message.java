@@ -29,7 +29,7 @@ record Message(
     RECORD('D'),
     /** A user's record from its key's old owner, which lost the key in this version. */
     FORWARDED('F'),
-    /** One entry of a store, whose key has moved in this version. */
+    /** A piece of the state of one key, which has moved in this version. */
     STATE('S'),
     /** The sender will send no more records of an earlier version. */
     MARK('M'),

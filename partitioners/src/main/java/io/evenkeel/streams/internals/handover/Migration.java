@@ -9,8 +9,10 @@ import io.evenkeel.streams.internals.handover.ParkedRecords.Lane;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Live state migration by forwarding, as one receiving task does it. It does no I/O of its own.
@@ -31,6 +33,10 @@ import java.util.stream.IntStream;
  * <p>So a sender's records keep their order, and a late sender holds up none but its own. Versions
  * may overlap: A relays for 5 only when the sender's records of earlier moves have all come to it,
  * and none of them is parked.
+ *
+ * <p>Nor does A export for 5 before the state that it got in 4 has come, and that may lie behind a
+ * backlog. So A then <em>reads ahead</em>: it puts the records in an inbox, as it does with
+ * messages of a version that it does not know yet.
  */
 final class Migration implements AutoCloseable {
   /** Punctuators can starve behind a backlog, so each record that is parked pays for this many. */
@@ -38,12 +44,16 @@ final class Migration implements AutoCloseable {
 
   /** The task around the protocol. */
   interface Output {
-    Object keyOf(Message record);
+    /** Null if it has no key that can be read. Such a record stays where it is. */
+    @Nullable Object keyOf(Message record);
 
     /** Gives a record to the user's steps. */
     void deliver(Message record);
 
     void send(int partition, Message message);
+
+    /** Makes sure that the results so far are written before any that a new owner will make. */
+    void flush();
   }
 
   private final int task;
@@ -65,6 +75,9 @@ final class Migration implements AutoCloseable {
    */
   private boolean hasStaleLane;
 
+  /** Whether the inbox may hold state, which nothing may overtake. */
+  private boolean hasDeferredState;
+
   private Progress told = Progress.NONE;
   private volatile Ownership ownership;
 
@@ -81,6 +94,7 @@ final class Migration implements AutoCloseable {
     this.state = state;
     this.output = output;
     this.history = history;
+    this.hasDeferredState = parked.has(Lane.INBOX);
     this.export = new Export(task, ledger, state, output, history);
     this.ownership = new Ownership(task, history, ledger.progress());
     openLanes();
@@ -112,18 +126,27 @@ final class Migration implements AutoCloseable {
    */
   boolean accept(Message message) {
     long before = parked.size();
-    if (canTake(message) && !parked.has(Lane.INBOX)) {
+    boolean readsAhead = export.isBlocked(history);
+    if (!parked.has(Lane.INBOX) && canTake(message) && !(readsAhead && message.isData())) {
       take(message);
     } else {
-      parked.add(Lane.INBOX, message);
+      defer(message);
     }
     if (parked.size() == before) {
       return !message.isData();
     }
-    for (int i = 0; i < REPLAYS_PER_PARKED; i++) {
+    for (int i = 0; i < REPLAYS_PER_PARKED && !readsAhead; i++) {
       replayOne();
     }
     return true;
+  }
+
+  /**
+   * Whether the topic should be read in preference to replaying, to get to the state that is
+   * awaited.
+   */
+  boolean readsAhead() {
+    return export.isBlocked(history);
   }
 
   /** Does what no message sets off, for as long as there is time. Returns whether more is ready. */
@@ -168,11 +191,33 @@ final class Migration implements AutoCloseable {
     return message.version() <= history.latest() && !hasStaleLane;
   }
 
+  /** State may overtake the inbox: any record of its key there is from before the key last left. */
+  private void defer(Message message) {
+    if (message.kind() == Kind.STATE
+        && message.version() <= history.latest()
+        && !hasDeferredState) {
+      take(message);
+      return;
+    } else if (message.kind() == Kind.PROGRESS
+        && message.version() <= history.latest()
+        && !hasDeferredState) {
+      ledger.addProgress(message.from(), new Progress(message.version(), List.of()));
+    }
+    hasDeferredState |= message.kind() == Kind.STATE;
+    parked.add(Lane.INBOX, message);
+  }
+
   private void take(Message message) {
     switch (message.kind()) {
       case RECORD -> parkOrPass(message);
       case FORWARDED -> pass(message);
-      case STATE -> state.put(requireNonNull(message.payload()));
+      case STATE -> {
+        byte[] entries =
+            ledger.assemble(message.from(), Frame.read(requireNonNull(message.payload())));
+        if (entries != null) {
+          state.put(entries);
+        }
+      }
       case MARK -> ledger.setMark(message.from(), message.version());
       case PROGRESS -> {
         ledger.addProgress(
@@ -185,10 +230,8 @@ final class Migration implements AutoCloseable {
 
   private void parkOrPass(Message record) {
     int calm = calmUpTo(record.from());
-    Move move =
-        record.version() <= calm || record.key() == null
-            ? null
-            : history.arrival(output.keyOf(record), task, record.version(), calm);
+    Object key = record.version() <= calm ? null : output.keyOf(record);
+    Move move = key == null ? null : history.arrival(key, task, record.version(), calm);
     Lane lane = move == null ? null : new Lane(record.from(), move);
     if (lane != null && (parked.has(lane) || !isRelayed(lane))) {
       parked.add(lane, record);
@@ -199,8 +242,8 @@ final class Migration implements AutoCloseable {
 
   /** Forwards a record whose key has left since its version, and delivers any other. */
   private void pass(Message record) {
-    if (record.version() < ledger.version() && record.key() != null) {
-      Object key = output.keyOf(record);
+    Object key = record.version() < ledger.version() ? output.keyOf(record) : null;
+    if (key != null) {
       for (int move = Math.max(record.version() + 1, history.floor());
           move <= ledger.version();
           move++) {
@@ -227,6 +270,7 @@ final class Migration implements AutoCloseable {
       return true;
     } else if (parked.has(Lane.INBOX) && canTake(parked.head(Lane.INBOX))) {
       take(parked.remove(Lane.INBOX));
+      hasDeferredState &= parked.has(Lane.INBOX);
       return true;
     }
     return false;

@@ -31,9 +31,13 @@ public final class Queries<K> {
   /** How long an instance that runs no receiving task goes by the plan that it has read. */
   private static final long REREAD_AFTER_MS = 1000;
 
+  private static final String ISOLATION = "default.interactive.query.isolation.level";
+
   private final OperatorSpec<K, ?> spec;
   private final String ledger;
   private final Map<Integer, Migration> tasks = new ConcurrentHashMap<>();
+
+  private volatile boolean readsCommitted;
 
   // Guarded by this.
   private Optional<History> read = Optional.empty();
@@ -65,6 +69,11 @@ public final class Queries<K> {
   @SuppressWarnings(
       "TypeParameterUnusedInFormals") // As in Streams, the caller knows a store's types.
   public <A> @Nullable A get(KafkaStreams streams, String store, K key) {
+    if (readsCommitted) {
+      throw new IllegalStateException(
+          "A query would miss the state that has just come to its task. Leave %s at its default."
+              .formatted(ISOLATION));
+    }
     int owner = ownerOf(streams, key);
     Migration task = tasks.get(owner);
     if (task == null) {
@@ -89,7 +98,8 @@ public final class Queries<K> {
   }
 
   /** Offers a task's stores to queries, until the result is closed. */
-  AutoCloseable register(int task, Migration migration) {
+  AutoCloseable register(int task, Migration migration, Map<String, Object> config) {
+    readsCommitted = "read_committed".equalsIgnoreCase(String.valueOf(config.get(ISOLATION)));
     tasks.put(task, migration);
     return () -> tasks.remove(task, migration);
   }

@@ -10,13 +10,19 @@ import io.evenkeel.streams.internals.traffic.Coordinator;
 import io.evenkeel.topic.internals.Footprint;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.streams.processor.api.ProcessingContext;
 
 /** A balanced shuffle's neighbours in the running topology. Any thread may use it. */
 final class Surroundings {
+  /**
+   * The stores that our aggregations and samplers have before their shuffles, which hold nothing by
+   * key.
+   */
+  private static final Pattern KEYLESS_STORE = Pattern.compile(".+-(commit|positions)");
+
   private final Balance<?, ?> balance;
   private final String application;
   private final String topic;
@@ -35,14 +41,27 @@ final class Surroundings {
     this.sender = flow.node(balance.sender());
   }
 
-  /** Refuses a store that records also reach by another way, since those would not follow it. */
+  static String changelog(String application, String store) {
+    return application + "-" + store + "-changelog";
+  }
+
+  /** Refuses a store that would move without some of its records, or stay without them. */
   void requireOwnStores() {
     for (Node node : flow.nodesOf(receiver.subtopology())) {
-      Optional<String> moved = node.stores().stream().filter(balance.stores()::contains).findAny();
-      if (moved.isPresent() && !isOnlyBehindReceiver(node)) {
-        throw Fatal.error(
-            "Store %s moves with the keys of %s, so %s cannot use it too. Give that step a store of its own."
-                .formatted(moved.get(), balance.spec().name(), node.name()));
+      for (String store : node.stores()) {
+        boolean moves = balance.stores().contains(store);
+        if (moves && !isOnlyBehindReceiver(node)) {
+          throw Fatal.error(
+              "Store %s moves with the keys of %s, so %s cannot use it too. Give that step a store of its own."
+                  .formatted(store, balance.spec().name(), node.name()));
+        } else if (!moves
+            && !node.equals(receiver)
+            && isBehindReceiver(node)
+            && !KEYLESS_STORE.matcher(store).matches()) {
+          throw Fatal.error(
+              "Store %s would stay behind when %s moves a key. Give it to the balanced stream's processValues, or repartition first."
+                  .formatted(store, balance.spec().name()));
+        }
       }
     }
   }
@@ -60,10 +79,11 @@ final class Surroundings {
             .flatMap(node -> node.stores().stream())
             .distinct()
             .sorted()
-            .map(store -> application + "-" + store + "-changelog")
+            .map(store -> changelog(application, store))
             .toList();
     return new Footprint(
         application,
+        cluster.topicId(topic).toString(),
         cluster.partitionCount(topic),
         inputs,
         changelogs,
@@ -79,6 +99,10 @@ final class Surroundings {
         new OffsetReader(application, config, flow, all), inputs, shuffle, receiver.name());
   }
 
+  private boolean isBehindReceiver(Node node) {
+    return node.equals(receiver) || node.parents().stream().anyMatch(this::isBehindReceiver);
+  }
+
   private boolean isOnlyBehindReceiver(Node node) {
     return node.equals(receiver)
         || (!node.isSource() && node.parents().stream().allMatch(this::isOnlyBehindReceiver));
@@ -90,26 +114,31 @@ final class Surroundings {
    */
   private String obstacle() {
     if (flow.sourcesOf(receiver.subtopology()).size() > 1) {
-      return "its tasks read other topics too. Write its results to a topic, and merge or join those";
+      return "its tasks read other topics too. Write its results to a topic through toStream(), and merge or join that";
     } else if (otherShuffles(receiver).findAny().isPresent()) {
-      return "Streams may size %s by it. Write its results to a topic, and go on from that"
+      return "Streams may size %s by it. Write its results to a topic through toStream(), and go on from that"
           .formatted(otherShuffles(receiver).findFirst().orElseThrow());
+    } else if (balance.outputs().stream()
+        .flatMap(output -> flow.readersOf(output).stream())
+        .anyMatch(this::feedsState)) {
+      return "a topic that would grow with it feeds other stores or shuffles of the application. Write that through toStream()";
     } else if (!balance.isElastic()) {
       return "streams".equalsIgnoreCase(String.valueOf(config.get("group.protocol")))
           ? "group.protocol=streams never lets a topology change a topic's size. Give balance a function, so that it takes its input's size"
           : "";
     }
     boolean entangled =
-        otherShuffles(sender).findAny().isPresent()
-            || flow.nodesOf(sender.subtopology()).stream()
-                .anyMatch(
-                    node ->
-                        !node.stores().isEmpty()
-                            || Dataflow.readsShuffle(node)
-                            || (node.isSource() && node.topics().isEmpty()));
+        feedsState(sender)
+            || flow.sourcesOf(sender.subtopology()).stream()
+                .anyMatch(source -> Dataflow.readsShuffle(source) || source.topics().isEmpty());
     return entangled
         ? "it takes its size from an input that is a pattern or a repartition topic, or that feeds other stores or shuffles. Give balance a strategy with a size of its own"
         : "";
+  }
+
+  private boolean feedsState(Node beside) {
+    return otherShuffles(beside).findAny().isPresent()
+        || flow.nodesOf(beside.subtopology()).stream().anyMatch(node -> !node.stores().isEmpty());
   }
 
   private Stream<String> otherShuffles(Node beside) {

@@ -54,17 +54,15 @@ final class Versions implements PlanTail.Listener, AutoCloseable {
     this.timeout = timeout;
   }
 
-  /** Starts following, once it has had the first version published if there is none. */
+  /** Starts following, once it has had a first version published, if one is needed. */
   static Versions follow(
       ClientSettings settings,
       String topic,
       Serde<?> keys,
-      java.util.function.Consumer<PlanStore> publishFirst) {
+      java.util.function.Consumer<PlanStore> begin) {
     Versions versions = new Versions(topic, keys, settings.timeout());
     try (PlanStore store = new PlanStore(settings)) {
-      if (store.active(topic).isEmpty()) {
-        publishFirst.accept(store);
-      }
+      begin.accept(store);
       store.read().ifPresent(versions::update);
       versions.await(1);
       versions.following.add(PlanTail.follow(settings, store.topic(), versions));
@@ -192,7 +190,9 @@ final class Versions implements PlanTail.Listener, AutoCloseable {
 
   private static List<PlanLog.Entry> consecutive(List<PlanLog.Entry> all) {
     int first = Math.max(0, all.size() - 1);
-    while (first > 0 && number(all.get(first - 1)) == number(all.get(first)) - 1) {
+    while (first > 0
+        && !Footprint.isFirst(all.get(first).provenance())
+        && number(all.get(first - 1)) == number(all.get(first)) - 1) {
       first--;
     }
     return all.subList(first, all.size());

@@ -43,6 +43,10 @@ record Lease(String shuffle, long from, long until) {
       String shuffle, long window, long now, long termMs, long sizeMs, long recentClaims) {
     long reach = (long) (Math.max(termMs, sizeMs) * Math.pow(4, (double) recentClaims));
     long future = Panes.plus(now, termMs);
+    if (window >= future) {
+      // Or one stray timestamp could fix the plan for the days before and after it.
+      reach = Math.max(sizeMs, Math.min(reach, (window - now) / 2));
+    }
     long from = recentClaims == 0 ? window : window - reach;
     long until = Panes.plus(window, reach);
     return window < future

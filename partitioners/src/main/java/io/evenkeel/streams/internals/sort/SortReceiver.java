@@ -125,6 +125,7 @@ public final class SortReceiver<K, V>
     // Streams also closes a task that it never started.
     Resources.closeQuietly(watermark);
     Resources.closeQuietly(metrics);
+    Resources.closeQuietly(ticker);
     watermark = null;
   }
 

@@ -124,6 +124,10 @@ public final class Dataflow {
     return nodes(node -> node.writes(shuffleTopic));
   }
 
+  public List<Node> readersOf(String topic) {
+    return nodes(node -> node.reads(topic));
+  }
+
   public List<Node> nodesOf(int subtopology) {
     return nodes(node -> node.subtopology() == subtopology);
   }

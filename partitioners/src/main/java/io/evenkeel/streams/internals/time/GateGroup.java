@@ -63,6 +63,7 @@ final class GateGroup {
     gates.remove(gate);
     if (TASKS.release(identity)) {
       watermark.close();
+      ticker.close();
     }
   }
 

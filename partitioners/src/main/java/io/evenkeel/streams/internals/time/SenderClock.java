@@ -3,6 +3,7 @@ package io.evenkeel.streams.internals.time;
 import static java.util.Objects.requireNonNull;
 import static org.apache.kafka.streams.processor.PunctuationType.STREAM_TIME;
 
+import io.evenkeel.internals.Resources;
 import io.evenkeel.streams.internals.DefaultSerdes;
 import io.evenkeel.streams.internals.OperatorSpec;
 import io.evenkeel.streams.internals.compat.DslInternals;
@@ -123,6 +124,14 @@ public final class SenderClock<K, V> extends ContextualFixedKeyProcessor<K, V, V
     }
     context()
         .forward(dueTime == null ? record : dueTime.stamp(record, context().currentSystemTimeMs()));
+  }
+
+  @Override
+  public void close() {
+    Resources.closeQuietly(ticker);
+    if (watch != null) {
+      watch.cancel();
+    }
   }
 
   /** A commit flushes every cache of the thread, so it is asked for only when it may be needed. */

@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A wall-clock timer that fires once. Streams commits after any punctuation, so an idle task should
  * have no timer. Ticks fall on multiples of their period, so that a thread's tasks share a commit.
+ * Close it with its processor: Streams keeps a task's timers when it starts the task again.
  */
-public final class Ticker {
+public final class Ticker implements AutoCloseable {
   /** How often a task that waits looks at its watermark. */
   public static final long LOOK_MS = 50;
 
@@ -55,6 +56,11 @@ public final class Ticker {
   private void tick(long now) {
     cancel();
     action.punctuate(now);
+  }
+
+  @Override
+  public void close() {
+    cancel();
   }
 
   public void cancel() {

@@ -2,6 +2,7 @@ package io.evenkeel.streams.internals.traffic;
 
 import static java.util.Objects.requireNonNull;
 
+import io.evenkeel.internals.Resources;
 import io.evenkeel.key.KeyException;
 import io.evenkeel.sample.KeySummary;
 import io.evenkeel.sample.Strategy;
@@ -88,6 +89,11 @@ final class TrafficSampler<K, V> extends ContextualProcessor<K, V, Integer, byte
     }
     // The gaps average one stride, and no rhythm in the traffic can fall in step with them.
     skip = ThreadLocalRandom.current().nextLong(1, 2 * stride);
+  }
+
+  @Override
+  public void close() {
+    Resources.closeQuietly(ticker);
   }
 
   private KeySummary begin() {

@@ -66,6 +66,7 @@ class MigrationTest {
             "sender added",
             "restart while exporting",
             "restart while parking",
+            "read ahead",
             "query refused",
             "quiet");
   }
@@ -177,9 +178,14 @@ class MigrationTest {
                 new Base.Hash(KeyHash.KAFKA, random.ints(6, 0, used).boxed().toList()),
                 List.of(),
                 null);
+      } else if (kind == 2 && random.nextBoolean()) {
+        // It can read none of the keys.
+        plan = Plan.hash(KeyHash.SQL, KeySpec.parse("a string, b string"), partitions);
       } else if (kind == 1) {
         plan =
             Plan.range(SPEC, Stream.generate(this::anyKey).limit(partitions - 1).sorted().toList());
+      } else if (!before.placement().plan().keySpec().equals(SPEC)) {
+        plan = Plan.hash(KeyHash.KAFKA, SPEC, partitions);
       } else {
         plan = before.placement().plan().withRule(Rule.pin(anyKey(), random.nextInt(partitions)));
       }
@@ -285,6 +291,7 @@ class MigrationTest {
       void read() {
         current = log.poll();
         if (current != null) {
+          note(migration.readsAhead() ? "read ahead" : "read");
           note(current.version() > migration.history().latest() ? "early message" : "message");
           migration.accept(Message.fromStored(current.toStored()));
           note(parked.lanesOf(0).isEmpty() ? "nothing parked" : "parked");
@@ -328,6 +335,9 @@ class MigrationTest {
             Bytes.wrap(record.key()),
             ByteBuffer.allocate(4).putInt(counts.merge(key, 1, Integer::sum)).array());
       }
+
+      @Override
+      public void flush() {}
 
       @Override
       public void send(int partition, Message message) {

@@ -26,6 +26,12 @@ class LeaseTest {
   }
 
   @Test
+  void aStrayTimestampInAReplayClaimsLittleOfWhatIsToCome() {
+    assertThat(Lease.around("id", NOW + 2 * MINUTE, NOW, TERM, MINUTE, 9).until())
+        .isEqualTo(NOW + 3 * MINUTE);
+  }
+
+  @Test
   void aStrayTimestampClaimsOnlyItsOwnWindow() {
     long window = NOW + 50 * MINUTE;
 

@@ -109,6 +109,13 @@ final class CountingProcessor<K, V> implements Processor<K, V, String, byte[]> {
     signal.request();
   }
 
+  @Override
+  public void close() {
+    if (timer != null) {
+      timer.cancel();
+    }
+  }
+
   /** Notes an offset, and returns whether it is yet to be counted. */
   private boolean advance(String topic, long offset) {
     if (!lastSource.topic.equals(topic)) {

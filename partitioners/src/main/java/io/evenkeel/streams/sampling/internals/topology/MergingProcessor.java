@@ -70,6 +70,7 @@ final class MergingProcessor implements Processor<String, byte[], Void, Void> {
 
   @Override
   public void close() {
+    stopTimer();
     if (publisher != null) {
       publisher.close();
       publisher = null;

@@ -1,0 +1,71 @@
+package io.evenkeel.streams.internals.handover;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.evenkeel.hash.KeyHash;
+import io.evenkeel.key.Key;
+import io.evenkeel.plan.Base;
+import io.evenkeel.plan.Plan;
+import io.evenkeel.sample.KeySummary;
+import io.evenkeel.sample.Strategy;
+import io.evenkeel.sample.Weight;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class BacklogWatchTest {
+  private static final Strategy STRATEGY = Strategy.hash(2).withKey("k string");
+  private static final Plan ALL_ON_FIRST =
+      new Plan(STRATEGY.keySpec(), 2, new Base.Hash(KeyHash.KAFKA, List.of(0)), List.of(), null);
+
+  private final BacklogWatch watch = new BacklogWatch(STRATEGY);
+
+  @Test
+  void plansForABurstThatStillWaits() {
+    assertThat(observe(ALL_ON_FIRST, 50_000, 0, 50_000)).isEmpty();
+    assertThat(observe(ALL_ON_FIRST, 0, 1000, 50_000)).isEmpty();
+    assertThat(observe(ALL_ON_FIRST, 0, 2000, 50_000)).isEmpty();
+
+    Plan relief = observe(ALL_ON_FIRST, 0, 3000, 50_000).orElseThrow();
+
+    assertThat(traffic(50_000).skew(relief, Weight.RECORDS)).isLessThan(1.05);
+    for (int interval = 4; interval < 12; interval++) {
+      assertThat(observe(relief, 0, 1000 * interval, 50_000)).isEmpty();
+    }
+  }
+
+  @Test
+  void leavesABurstThatWillSoonBeRead() {
+    for (int interval = 0; interval <= 5; interval++) {
+      assertThat(observe(ALL_ON_FIRST, interval == 0 ? 50_000 : 0, 10_000 * interval, 50_000))
+          .isEmpty();
+    }
+  }
+
+  @Test
+  void asksTheClusterNothingWhileIdle() {
+    assertThat(
+            watch.observe(
+                traffic(0),
+                ALL_ON_FIRST,
+                () -> {
+                  throw new AssertionError("It asked.");
+                }))
+        .isEmpty();
+  }
+
+  private Optional<Plan> observe(Plan active, int records, long position, long end) {
+    return watch.observe(
+        traffic(records),
+        active,
+        () -> List.of(new BacklogWatch.Queue(position, end), new BacklogWatch.Queue(0, 0)));
+  }
+
+  private static KeySummary traffic(int records) {
+    KeySummary summary = STRATEGY.newSummary();
+    IntStream.range(0, records)
+        .forEach(i -> summary.add(Key.of(STRATEGY.keySpec(), "k" + i % 100), 1));
+    return summary;
+  }
+}
