@@ -52,7 +52,7 @@ public final class BalanceSuites {
 
   /** Even traffic, where there is nothing to gain. */
   public static void steady(Report report) throws IOException {
-    int records = 2_000_000;
+    int records = 6_000_000;
     Race race = new Race();
     Random random = new Random(1);
     String topic =

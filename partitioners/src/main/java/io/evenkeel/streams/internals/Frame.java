@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.header.Header;
@@ -32,6 +33,11 @@ public final class Frame {
   /** An empty frame, to put fields in. */
   public static Frame create() {
     return new Frame(ByteBuffer.allocate(64).put(VERSION));
+  }
+
+  /** As {@link #create}, for fields that take exactly this many bytes. */
+  public static Frame ofSize(int bytes) {
+    return new Frame(ByteBuffer.allocate(1 + bytes).put(VERSION));
   }
 
   /** A stored frame, to get fields from. */
@@ -100,8 +106,12 @@ public final class Frame {
   }
 
   public <T extends Enum<T> & Tag> T getTag(Class<T> type) {
+    return getTag(Arrays.asList(type.getEnumConstants()));
+  }
+
+  public <T extends Tag> T getTag(List<T> tags) {
     byte code = buffer.get();
-    for (T tag : type.getEnumConstants()) {
+    for (T tag : tags) {
       if (tag.code() == code) {
         return tag;
       }

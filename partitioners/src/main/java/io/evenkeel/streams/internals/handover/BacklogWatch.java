@@ -13,7 +13,6 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A {@link Replanner} waits for skew to last, since it plans for traffic that is yet to come.
  * But senders can write a whole backlog in a moment. Those records are known, so a plan that is
- * fitted to them needs no trial.
+ * fitted to them needs no trial. It pays only where the steps are slow, since a record that moves
+ * is written twice.
  */
 final class BacklogWatch {
   /**
@@ -32,22 +32,13 @@ final class BacklogWatch {
 
   private static final int INTERVALS_TO_DRAIN = 5;
 
-  /**
-   * A thread reads its partitions in turn, so each is judged by its pace over this many intervals.
-   */
+  /** It is watched for this many intervals first. */
   private static final int INTERVALS_WATCHED = 3;
 
   /** The part of the skew that a plan must remove. */
   private static final double MIN_GAIN = 0.1;
 
   private static final int MAX_SUMMARIES = 8;
-
-  /** How far a task has committed its partition, and where that ends. */
-  record Queue(long position, long end) {
-    long lag() {
-      return end - position;
-    }
-  }
 
   private final Strategy strategy;
 
@@ -63,8 +54,13 @@ final class BacklogWatch {
     this.strategy = strategy;
   }
 
+  /** Whether there is traffic that may still wait. */
+  boolean isWatching() {
+    return !waiting.isEmpty();
+  }
+
   /** Takes an interval's traffic, and returns the plan to publish, if any. */
-  Optional<Plan> observe(KeySummary interval, Plan active, Supplier<List<Queue>> queues) {
+  Optional<Plan> observe(KeySummary interval, Plan active, List<Queue> now) {
     if (!active.equals(plan)) {
       watched.clear();
       plan = active;
@@ -74,19 +70,18 @@ final class BacklogWatch {
         waiting.addFirst(merged(List.of(waiting.remove(), waiting.remove())));
       }
       waiting.add(interval);
-    } else if (waiting.isEmpty()) {
-      watched.clear();
-      return Optional.empty();
     }
-    List<Queue> now = queues.get();
+
     forgetWhatWasRead(now.stream().mapToLong(Queue::lag).sum());
+    if (waiting.isEmpty()) {
+      watched.clear();
+    }
     watched.add(now);
     if (watched.size() <= INTERVALS_WATCHED) {
       return Optional.empty();
     }
     List<Queue> before = watched.remove();
-    boolean behind =
-        IntStream.range(0, before.size()).anyMatch(p -> isBehind(before.get(p), now.get(p)));
+    boolean behind = isBehind(before, now);
     return behind && !waiting.isEmpty() ? relief(active, merged(waiting)) : Optional.empty();
   }
 
@@ -98,10 +93,20 @@ final class BacklogWatch {
     }
   }
 
-  private static boolean isBehind(Queue before, Queue now) {
-    long pace = (now.position() - before.position()) / INTERVALS_WATCHED;
-    return before.lag() > FEWEST_RECORDS
-        && now.lag() > Math.max(FEWEST_RECORDS, INTERVALS_TO_DRAIN * pace);
+  /** A thread reads its partitions in turn, so the fastest shows what any of them could do. */
+  private static boolean isBehind(List<Queue> before, List<Queue> now) {
+    long read =
+        IntStream.range(0, before.size())
+            .mapToLong(p -> now.get(p).position() - before.get(p).position())
+            .max()
+            .orElse(0);
+    long limit = Math.max(FEWEST_RECORDS, INTERVALS_TO_DRAIN * read / INTERVALS_WATCHED);
+    return IntStream.range(0, before.size())
+        .anyMatch(
+            p ->
+                now.get(p).slow()
+                    && before.get(p).lag() > FEWEST_RECORDS
+                    && now.get(p).lag() > limit);
   }
 
   private Optional<Plan> relief(Plan active, KeySummary traffic) {

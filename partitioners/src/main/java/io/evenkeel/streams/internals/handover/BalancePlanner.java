@@ -47,6 +47,7 @@ final class BalancePlanner implements Coordinator.Planner, PlanDestination {
   private @Nullable Footprint footprint;
   private @Nullable Replanner replanner;
   private @Nullable BacklogWatch backlog;
+  private @Nullable CatchUp catchUp;
   private History history;
   private Strategy strategy;
   private Instant activeSince = Instant.MIN;
@@ -82,6 +83,7 @@ final class BalancePlanner implements Coordinator.Planner, PlanDestination {
     }
     PlanVersion winner =
         store().publish(topic, next, plan, requireNonNull(footprint).toProvenance(true));
+    LOG.info("Published {}: {}", winner, plan);
     see(versions.await(next));
     return Optional.of(winner);
   }
@@ -108,20 +110,29 @@ final class BalancePlanner implements Coordinator.Planner, PlanDestination {
     if (sampledFor.partitions() != strategy.partitions()) {
       return;
     }
-    if (replanner == null || backlog == null) {
+    if (replanner == null || backlog == null || catchUp == null) {
       SamplerSettings sampling = new SamplerSettings(strategy);
       sampling.target = topic;
       sampling.interval = interval;
       sampling.coolDown = interval.multipliedBy(INTERVALS_APART);
       replanner = new Replanner(sampling, this);
       backlog = new BacklogWatch(strategy);
+      catchUp = new CatchUp(strategy);
     }
-    Optional<Plan> relief = backlog.observe(traffic.summary(), history.plan(), offsets()::queues);
+    if (traffic.isEmpty() && !backlog.isWatching()) {
+      return;
+    }
+    TaskOffsets.Queues queues = offsets().queues();
+    Optional<Plan> relief = backlog.observe(traffic.summary(), history.plan(), queues.shuffle());
     if (relief.isPresent()) {
       LOG.info("A backlog calls for a new version of plan {}.", topic);
       publish(relief.get());
     } else if (!traffic.isEmpty()) {
-      replanner.observe(traffic, Instant.now());
+      Optional<KeySample> stretch =
+          catchUp.add(traffic, queues.inputs(), queues.shuffle().stream().anyMatch(Queue::slow));
+      if (stretch.isPresent()) {
+        replanner.observe(stretch.get(), Instant.now());
+      }
     }
   }
 

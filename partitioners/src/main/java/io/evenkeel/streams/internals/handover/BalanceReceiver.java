@@ -45,6 +45,7 @@ final class BalanceReceiver<K, V> extends ContextualProcessor<byte[], byte[], Ob
   private final Resources resources = new Resources();
   private final String delivery;
   private final String quietKey;
+  private final String slowKey;
 
   private String topic;
   private Deserializer<K> keys;
@@ -59,13 +60,15 @@ final class BalanceReceiver<K, V> extends ContextualProcessor<byte[], byte[], Ob
   private boolean hasNews;
   private boolean busy;
   private boolean needsCommit;
-  private long delivered;
+  private StepTimer steps;
+  private boolean slow;
   private boolean audited;
 
   BalanceReceiver(Balance<K, V> balance, AtomicInteger busyTasks) {
     this.balance = balance;
     this.busyTasks = busyTasks;
     this.delivery = balance.delivery();
+    this.slowKey = Entry.SLOW.of(balance.receiver());
     this.quietKey = Entry.QUIET.of(balance.receiver());
   }
 
@@ -75,6 +78,7 @@ final class BalanceReceiver<K, V> extends ContextualProcessor<byte[], byte[], Ob
     boolean live = balance.start(context);
     topic = balance.spec().topic(context);
     keys = balance.spec().keys().deserializer();
+    steps = new StepTimer();
 
     if (live) {
       new Surroundings(balance, context).requireOwnStores();
@@ -82,7 +86,7 @@ final class BalanceReceiver<K, V> extends ContextualProcessor<byte[], byte[], Ob
       versions = balance.versions(context, resources);
       ticker = resources.add(new Ticker(context, this::tick));
       hasNews = false;
-      delivered = 0;
+      slow = task.get(slowKey, 0) > 0;
       audited = false;
       task.at(context.currentSystemTimeMs(), this::open);
       noteNews();
@@ -129,11 +133,9 @@ final class BalanceReceiver<K, V> extends ContextualProcessor<byte[], byte[], Ob
 
   @Override
   public void deliver(Message record) {
-    delivered++;
-    context()
-        .forward(
-            new Record<>(record.key(), record.payload(), record.timestamp(), record.headers()),
-            delivery);
+    Record<byte @Nullable [], byte @Nullable []> plain =
+        new Record<>(record.key(), record.payload(), record.timestamp(), record.headers());
+    steps.run(() -> context().forward(plain, delivery));
   }
 
   /** A transaction ends only once its results are written. */
@@ -222,9 +224,13 @@ final class BalanceReceiver<K, V> extends ContextualProcessor<byte[], byte[], Ob
 
   private void work(Migration moving, long now) {
     follow();
-    if (!audited && delivered >= AUDIT_AFTER_RECORDS) {
+    if (!audited && steps.records() >= AUDIT_AFTER_RECORDS) {
       audited = true;
       moving.audit();
+    }
+    if (slow != steps.isSlow()) {
+      slow = !slow;
+      task.put(slowKey, slow ? 1 : 0);
     }
     if (hasNews) {
       long turn = moving.readsAhead() ? 0 : ALL_TURNS_NS / (busyTasks.get() + (busy ? 0 : 1));

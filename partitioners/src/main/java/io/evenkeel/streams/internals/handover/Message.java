@@ -1,6 +1,7 @@
 package io.evenkeel.streams.internals.handover;
 
 import io.evenkeel.streams.internals.Frame;
+import java.util.List;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,8 @@ record Message(
     long timestamp,
     Headers headers) {
 
+  private static final int FIELDS_BYTES = 1 + 3 * Integer.BYTES;
+
   /** What a message says. The codes are a stored format. */
   enum Kind implements Frame.Tag {
     /** A user's record, straight from its sender, which placed it by this version. */
@@ -35,6 +38,8 @@ record Message(
     MARK('M'),
     /** The state of this version has all been sent. The payload relays each sender's mark. */
     PROGRESS('P');
+
+    private static final List<Kind> ALL = List.of(values());
 
     private final byte code;
 
@@ -59,7 +64,7 @@ record Message(
   static Message read(byte @Nullable [] key, byte[] value, long timestamp, Headers headers) {
     Frame frame = Frame.read(value);
     return new Message(
-        frame.getTag(Kind.class),
+        frame.getTag(Kind.ALL),
         frame.getInt(),
         frame.getInt(),
         key,
@@ -76,11 +81,11 @@ record Message(
 
   /** Whether a record of the topic, with this value, is a user's. */
   static boolean isData(byte[] value) {
-    return isData(Frame.read(value).getTag(Kind.class));
+    return value[1] == Kind.RECORD.code || value[1] == Kind.FORWARDED.code;
   }
 
   boolean isData() {
-    return isData(kind);
+    return kind == Kind.RECORD || kind == Kind.FORWARDED;
   }
 
   Message forwardedIn(int move) {
@@ -96,7 +101,12 @@ record Message(
   }
 
   byte[] value() {
-    return Frame.create().putTag(kind).putInt(from).putInt(version).putBytes(payload).toBytes();
+    return Frame.ofSize(FIELDS_BYTES + (payload == null ? 0 : payload.length))
+        .putTag(kind)
+        .putInt(from)
+        .putInt(version)
+        .putBytes(payload)
+        .toBytes();
   }
 
   byte[] toStored() {
@@ -106,9 +116,5 @@ record Message(
         .putLong(timestamp)
         .putHeaders(headers)
         .toBytes();
-  }
-
-  private static boolean isData(Kind kind) {
-    return kind == Kind.RECORD || kind == Kind.FORWARDED;
   }
 }

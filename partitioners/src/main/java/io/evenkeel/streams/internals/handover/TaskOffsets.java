@@ -26,10 +26,12 @@ final class TaskOffsets implements AutoCloseable {
     this.receiver = receiver;
   }
 
-  List<BacklogWatch.Queue> queues() {
-    return reader.readOrThrow().partitions(shuffle.get(0).topics().get(0)).stream()
-        .map(partition -> new BacklogWatch.Queue(partition.position(), partition.end()))
-        .toList();
+  /** The partitions that the senders read, and those that the receivers do. */
+  record Queues(List<Queue> inputs, List<Queue> shuffle) {}
+
+  Queues queues() {
+    OffsetSnapshot now = reader.readOrThrow();
+    return new Queues(queuesOf(inputs, now), queuesOf(shuffle, now));
   }
 
   /** How many receiving tasks have run. */
@@ -58,6 +60,19 @@ final class TaskOffsets implements AutoCloseable {
   @Override
   public void close() {
     reader.close();
+  }
+
+  private List<Queue> queuesOf(List<Node> sources, OffsetSnapshot now) {
+    return sources.stream()
+        .flatMap(now::topicsOf)
+        .flatMap(topic -> now.partitions(topic).stream())
+        .map(
+            partition ->
+                new Queue(
+                    partition.position(),
+                    partition.end(),
+                    partition.metadata().getOrDefault(Entry.SLOW.of(receiver), 0L) > 0))
+        .toList();
   }
 
   private int entry(OffsetSnapshot now, int task, Entry entry) {

@@ -24,7 +24,9 @@ public enum Entry {
    */
   VERSION('v'),
   /** The latest version that such a receiver knows, if no move is under way there. */
-  QUIET('q');
+  QUIET('q'),
+  /** 1 if the steps behind such a receiver are slow. */
+  SLOW('s');
 
   private final char letter;
 

@@ -27,7 +27,7 @@ public record OffsetSnapshot(long time, Map<String, List<Partition>> topics) {
     return topics.getOrDefault(topic, List.of());
   }
 
-  Stream<String> topicsOf(Node source) {
+  public Stream<String> topicsOf(Node source) {
     return topics.keySet().stream().filter(source::reads);
   }
 

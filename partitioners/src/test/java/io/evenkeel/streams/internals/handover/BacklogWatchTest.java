@@ -44,22 +44,17 @@ class BacklogWatchTest {
   }
 
   @Test
-  void asksTheClusterNothingWhileIdle() {
-    assertThat(
-            watch.observe(
-                traffic(0),
-                ALL_ON_FIRST,
-                () -> {
-                  throw new AssertionError("It asked.");
-                }))
-        .isEmpty();
+  void leavesABacklogThatIsCheaperToProcessThanToMove() {
+    for (int interval = 0; interval < 9; interval++) {
+      List<Queue> queues = List.of(new Queue(0, 50_000, false), new Queue(0, 0, true));
+      assertThat(watch.observe(traffic(interval == 0 ? 50_000 : 0), ALL_ON_FIRST, queues))
+          .isEmpty();
+    }
   }
 
   private Optional<Plan> observe(Plan active, int records, long position, long end) {
     return watch.observe(
-        traffic(records),
-        active,
-        () -> List.of(new BacklogWatch.Queue(position, end), new BacklogWatch.Queue(0, 0)));
+        traffic(records), active, List.of(new Queue(position, end, true), new Queue(0, 0, false)));
   }
 
   private static KeySummary traffic(int records) {

@@ -1,0 +1,13 @@
+package io.evenkeel.streams.internals.handover;
+
+/**
+ * One partition that a task reads.
+ *
+ * @param position how far the task has committed it
+ * @param slow whether the user's steps take much longer over a record than moving it would
+ */
+record Queue(long position, long end, boolean slow) {
+  long lag() {
+    return end - position;
+  }
+}
