@@ -169,16 +169,17 @@ public final class StateMoveSuite implements Suite {
           };
       IntStream.range(0, 300).forEach(warmUp -> traffic.run());
       longest.set(0);
+      double movedBefore = metric(streams, "keys-moved-total");
       long start = System.nanoTime();
       Threads.start("apply", () -> plans.apply(topic + SHUFFLE, after, Moves.KEEP_ORDER));
       // A second of traffic may be on its way at any time.
-      while (metric(streams, "keys-moved-total") < moving
+      while (metric(streams, "keys-moved-total") - movedBefore < moving
           || metric(streams, "records-parked") > 0
           || done.sum() < sent.get() - 2000) {
         IntStream.range(0, 10).forEach(batch -> traffic.run());
       }
       System.out.println(
-          (long) metric(streams, "keys-moved-total")
+          (long) (metric(streams, "keys-moved-total") - movedBefore)
               + " "
               + longest.get() / 1_000_000
               + " "

@@ -9,6 +9,7 @@ import io.evenkeel.sample.Strategy;
 import io.evenkeel.sample.Weight;
 import io.evenkeel.streams.sampling.internals.Replanner;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
@@ -38,7 +39,7 @@ final class BacklogWatch {
   /** The part of the skew that a plan must remove. */
   private static final double MIN_GAIN = 0.1;
 
-  private static final int MAX_SUMMARIES = 8;
+  private static final int MAX_SUMMARIES = 16;
 
   private final Strategy strategy;
 
@@ -59,8 +60,13 @@ final class BacklogWatch {
     return !waiting.isEmpty();
   }
 
-  /** Takes an interval's traffic, and returns the plan to publish, if any. */
-  Optional<Plan> observe(KeySummary interval, Plan active, List<Queue> now) {
+  /**
+   * Takes an interval's traffic, and returns the plan to publish, if any.
+   *
+   * @param heldUp whether a backlog waits before the senders, which share their threads with slow
+   *     steps
+   */
+  Optional<Plan> observe(KeySummary interval, Plan active, List<Queue> now, boolean heldUp) {
     if (!active.equals(plan)) {
       watched.clear();
       plan = active;
@@ -72,7 +78,7 @@ final class BacklogWatch {
       waiting.add(interval);
     }
 
-    forgetWhatWasRead(now.stream().mapToLong(Queue::lag).sum());
+    forgetWhatWasRead(active, now, heldUp ? INTERVALS_WATCHED : 0);
     if (waiting.isEmpty()) {
       watched.clear();
     }
@@ -81,15 +87,32 @@ final class BacklogWatch {
       return Optional.empty();
     }
     List<Queue> before = watched.remove();
-    boolean behind = isBehind(before, now);
+    boolean behind = heldUp || isBehind(before, now);
     return behind && !waiting.isEmpty() ? relief(active, merged(waiting)) : Optional.empty();
   }
 
-  private void forgetWhatWasRead(long lag) {
-    long records = waiting.stream().mapToLong(traffic -> traffic.total(Weight.RECORDS)).sum();
-    while (!waiting.isEmpty()
-        && (lag < FEWEST_RECORDS || records - waiting.getFirst().total(Weight.RECORDS) >= lag)) {
-      records -= waiting.remove().total(Weight.RECORDS);
+  /**
+   * Keeps the traffic of every partition, back to the oldest record that any of them has yet to
+   * read.
+   */
+  private void forgetWhatWasRead(Plan active, List<Queue> now, int fewest) {
+    double[] unread =
+        now.stream()
+            .mapToDouble(queue -> queue.lag() > FEWEST_RECORDS ? (double) queue.lag() : 0)
+            .toArray();
+    int kept = 0;
+    for (var newest = waiting.descendingIterator();
+        newest.hasNext() && Arrays.stream(unread).anyMatch(n -> n > 0);
+        kept++) {
+      try {
+        double[] loads = newest.next().loads(active, Weight.RECORDS);
+        Arrays.setAll(unread, p -> unread[p] - (p < loads.length ? loads[p] : 0));
+      } catch (KeyException ofAnotherStrategy) {
+        return;
+      }
+    }
+    while (waiting.size() > Math.max(kept, fewest)) {
+      waiting.remove();
     }
   }
 

@@ -33,7 +33,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Headers;
@@ -293,7 +292,6 @@ public final class Balance<K, V> {
 
   /** Streams asks for the stores when it builds, after the user's steps have named theirs. */
   private final class Receivers implements ProcessorSupplier<byte[], byte[], Object, Object> {
-    private final AtomicInteger busy = new AtomicInteger();
 
     @Override
     public Set<StoreBuilder<?>> stores() {
@@ -307,7 +305,7 @@ public final class Balance<K, V> {
 
     @Override
     public Processor<byte[], byte[], Object, Object> get() {
-      return new BalanceReceiver<>(Balance.this, busy);
+      return new BalanceReceiver<>(Balance.this);
     }
   }
 }

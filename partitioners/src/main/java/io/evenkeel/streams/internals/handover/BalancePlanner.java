@@ -52,6 +52,7 @@ final class BalancePlanner implements Coordinator.Planner, PlanDestination {
   private Strategy strategy;
   private Instant activeSince = Instant.MIN;
   private long steps;
+  private boolean isMoving;
 
   BalancePlanner(Balance<?, ?> balance, ProcessingContext context) {
     this.balance = balance;
@@ -71,7 +72,7 @@ final class BalancePlanner implements Coordinator.Planner, PlanDestination {
 
   @Override
   public Optional<Instant> activeSince() {
-    return Optional.of(activeSince);
+    return Optional.of(isMoving ? Instant.MAX : activeSince);
   }
 
   @Override
@@ -123,13 +124,17 @@ final class BalancePlanner implements Coordinator.Planner, PlanDestination {
       return;
     }
     TaskOffsets.Queues queues = offsets().queues();
-    Optional<Plan> relief = backlog.observe(traffic.summary(), history.plan(), queues.shuffle());
-    if (relief.isPresent()) {
+    boolean behind = catchUp.areBehind(queues.inputs());
+    boolean slow = queues.shuffle().stream().anyMatch(Queue::slow);
+    // Versions that came faster than state can move would pile up.
+    isMoving = queues.exported() < history.latest() - 1;
+    Optional<Plan> relief =
+        backlog.observe(traffic.summary(), history.plan(), queues.shuffle(), behind && slow);
+    if (relief.isPresent() && !isMoving) {
       LOG.info("A backlog calls for a new version of plan {}.", topic);
       publish(relief.get());
     } else if (!traffic.isEmpty()) {
-      Optional<KeySample> stretch =
-          catchUp.add(traffic, queues.inputs(), queues.shuffle().stream().anyMatch(Queue::slow));
+      Optional<KeySample> stretch = catchUp.add(traffic, behind && !slow);
       if (stretch.isPresent()) {
         replanner.observe(stretch.get(), Instant.now());
       }

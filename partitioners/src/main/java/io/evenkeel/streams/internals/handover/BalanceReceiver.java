@@ -12,8 +12,6 @@ import io.evenkeel.streams.internals.compat.TaskInternals;
 import io.evenkeel.streams.internals.time.Entry;
 import io.evenkeel.streams.internals.time.Ticker;
 import io.evenkeel.streams.internals.time.Watermark;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.utils.Bytes;
@@ -29,19 +27,12 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("NullAway.Init")
 final class BalanceReceiver<K, V> extends ContextualProcessor<byte[], byte[], Object, Object>
     implements Migration.Output {
-  /** What the busy tasks of an instance may take together, before each processes records again. */
-  private static final long ALL_TURNS_NS = TimeUnit.MILLISECONDS.toNanos(300);
-
-  private static final long SHORTEST_TURN_NS = TimeUnit.MILLISECONDS.toNanos(5);
-
-  /** A task that reads ahead does so for this long between two turns. */
-  private static final long READ_AHEAD_MS = 20;
 
   /** The stores are checked again once this many records have had the chance to write to them. */
   private static final long AUDIT_AFTER_RECORDS = 100;
 
   private final Balance<K, V> balance;
-  private final AtomicInteger busyTasks;
+
   private final Resources resources = new Resources();
   private final String delivery;
   private final String quietKey;
@@ -58,15 +49,15 @@ final class BalanceReceiver<K, V> extends ContextualProcessor<byte[], byte[], Ob
   private TaskInternals task;
   private Ticker ticker;
   private boolean hasNews;
-  private boolean busy;
+  private Turns turns;
   private boolean needsCommit;
   private StepTimer steps;
   private boolean slow;
   private boolean audited;
 
-  BalanceReceiver(Balance<K, V> balance, AtomicInteger busyTasks) {
+  BalanceReceiver(Balance<K, V> balance) {
     this.balance = balance;
-    this.busyTasks = busyTasks;
+
     this.delivery = balance.delivery();
     this.slowKey = Entry.SLOW.of(balance.receiver());
     this.quietKey = Entry.QUIET.of(balance.receiver());
@@ -86,6 +77,8 @@ final class BalanceReceiver<K, V> extends ContextualProcessor<byte[], byte[], Ob
       versions = balance.versions(context, resources);
       ticker = resources.add(new Ticker(context, this::tick));
       hasNews = false;
+      turns = new Turns();
+      resources.add(() -> turns.end(false));
       slow = task.get(slowKey, 0) > 0;
       audited = false;
       task.at(context.currentSystemTimeMs(), this::open);
@@ -118,7 +111,7 @@ final class BalanceReceiver<K, V> extends ContextualProcessor<byte[], byte[], Ob
 
   @Override
   public void close() {
-    setBusy(false);
+
     resources.close();
   }
 
@@ -190,6 +183,7 @@ final class BalanceReceiver<K, V> extends ContextualProcessor<byte[], byte[], Ob
   }
 
   private void accept(Message message) {
+    turns.count(message);
     if (requireNonNull(migration).accept(message)) {
       noteNews();
     }
@@ -228,30 +222,26 @@ final class BalanceReceiver<K, V> extends ContextualProcessor<byte[], byte[], Ob
       audited = true;
       moving.audit();
     }
-    if (slow != steps.isSlow()) {
+    // State that a task has yet to store is lag too, but no reason to move more.
+    if (slow != (!turns.isImporting(now) && steps.isSlow())) {
       slow = !slow;
       task.put(slowKey, slow ? 1 : 0);
     }
     if (hasNews) {
-      long turn = moving.readsAhead() ? 0 : ALL_TURNS_NS / (busyTasks.get() + (busy ? 0 : 1));
-      long deadline = System.nanoTime() + Math.max(SHORTEST_TURN_NS, turn);
-      setBusy(moving.advance(() -> System.nanoTime() - deadline < 0));
-      hasNews = busy;
+      hasNews = moving.advance(turns.start(now, moving));
+      turns.end(hasNews);
+      task.put(Entry.EXPORTED.of(balance.receiver()), moving.exported());
+      task.put(Entry.PARKED.of(balance.receiver()), parked.size());
       task.put(quietKey, moving.isQuiet() ? moving.history().latest() : Watermark.NEVER);
       task.put(Entry.VERSION.of(balance.receiver()), moving.settled());
       task.put(Entry.COUNT.of(balance.receiver()), moving.senders());
     }
-    if (busy) {
-      ticker.within(moving.readsAhead() ? READ_AHEAD_MS : 1);
+    if (hasNews) {
+      ticker.after(turns.restMs());
       ticker.requestCommit(now);
     } else if (needsCommit || parked.needsCommit()) {
       needsCommit = false;
       context().commit();
     }
-  }
-
-  private void setBusy(boolean now) {
-    busyTasks.addAndGet(Boolean.compare(now, busy));
-    busy = now;
   }
 }

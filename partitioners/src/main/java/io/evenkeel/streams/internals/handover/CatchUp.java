@@ -27,18 +27,18 @@ final class CatchUp {
     this.strategy = strategy;
   }
 
-  /** Takes an interval's traffic, and returns the stretch that it completes, if any. */
-  Optional<KeySample> add(KeySample interval, List<Queue> inputs, boolean hasSlowSteps) {
+  /** Takes the senders' partitions, once an interval, and returns whether they are behind. */
+  boolean areBehind(List<Queue> inputs) {
     long read = inputs.stream().mapToLong(Queue::position).sum();
     long pace = position < 0 ? 0 : read - position;
     position = read;
+    return inputs.stream().mapToLong(Queue::lag).sum() > FEWEST_RECORDS + INTERVALS_BEHIND * pace;
+  }
+
+  /** Takes an interval's traffic, and returns the stretch that it completes, if any. */
+  Optional<KeySample> add(KeySample interval, boolean behind) {
     KeySample stretch = gathered == null ? new KeySample(strategy.newSummary()) : gathered;
     stretch.merge(interval);
-    // Slow steps set the senders' pace, and there is most to gain from a quick answer.
-    boolean behind =
-        !hasSlowSteps
-            && inputs.stream().mapToLong(Queue::lag).sum()
-                > FEWEST_RECORDS + INTERVALS_BEHIND * pace;
     if (behind && ++intervals < LONGEST_STRETCH) {
       gathered = stretch;
       return Optional.empty();

@@ -160,6 +160,15 @@ final class Migration implements AutoCloseable {
     return more || replaying;
   }
 
+  boolean isExporting() {
+    return ledger.isExporting();
+  }
+
+  /** The latest version whose state this task has all sent. */
+  int exported() {
+    return ledger.exported();
+  }
+
   /** How many senders have been heard from. */
   int senders() {
     return (int) IntStream.range(0, ledger.senders()).filter(s -> ledger.mark(s) > 0).count();

@@ -26,12 +26,22 @@ final class TaskOffsets implements AutoCloseable {
     this.receiver = receiver;
   }
 
-  /** The partitions that the senders read, and those that the receivers do. */
-  record Queues(List<Queue> inputs, List<Queue> shuffle) {}
+  /**
+   * The partitions that the senders read, and those that the receivers do.
+   *
+   * @param exported the latest version whose state every receiver has sent
+   */
+  record Queues(List<Queue> inputs, List<Queue> shuffle, int exported) {}
 
   Queues queues() {
     OffsetSnapshot now = reader.readOrThrow();
-    return new Queues(queuesOf(inputs, now), queuesOf(shuffle, now));
+    return new Queues(
+        queuesOf(inputs, now),
+        queuesOf(shuffle, now),
+        IntStream.range(0, now.tasks(shuffle))
+            .map(task -> entry(now, task, Entry.EXPORTED))
+            .min()
+            .orElse(0));
   }
 
   /** How many receiving tasks have run. */
@@ -69,7 +79,8 @@ final class TaskOffsets implements AutoCloseable {
         .map(
             partition ->
                 new Queue(
-                    partition.position(),
+                    partition.position()
+                        - partition.metadata().getOrDefault(Entry.PARKED.of(receiver), 0L),
                     partition.end(),
                     partition.metadata().getOrDefault(Entry.SLOW.of(receiver), 0L) > 0))
         .toList();

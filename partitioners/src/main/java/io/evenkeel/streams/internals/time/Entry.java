@@ -26,7 +26,11 @@ public enum Entry {
   /** The latest version that such a receiver knows, if no move is under way there. */
   QUIET('q'),
   /** 1 if the steps behind such a receiver are slow. */
-  SLOW('s');
+  SLOW('s'),
+  /** How many records it has read and parked. */
+  PARKED('k'),
+  /** The latest version whose state it has all sent. */
+  EXPORTED('x');
 
   private final char letter;
 

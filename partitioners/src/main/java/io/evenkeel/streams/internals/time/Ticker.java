@@ -38,11 +38,15 @@ public final class Ticker implements AutoCloseable {
   public void within(long periodMs) {
     long now = context.currentSystemTimeMs();
     if (dueAt - now > periodMs) {
-      cancel();
-      long delay = periodMs - now % periodMs;
-      dueAt = now + delay;
-      timer = context.schedule(Duration.ofMillis(delay), WALL_CLOCK_TIME, this::tick);
+      after(periodMs - now % periodMs);
     }
+  }
+
+  /** Ticks this long from now, in place of any tick that was due. */
+  public void after(long delayMs) {
+    cancel();
+    dueAt = context.currentSystemTimeMs() + delayMs;
+    timer = context.schedule(Duration.ofMillis(delayMs), WALL_CLOCK_TIME, this::tick);
   }
 
   /** Asks for a commit, unless it has asked within this period of commits. */

@@ -16,7 +16,7 @@ class CatchUpTest {
 
   @Test
   void givesLiveTrafficAtOnce() {
-    assertThat(IntStream.range(1, 5).mapToObj(i -> add(5000L * i, 5000L * i + 900, false)))
+    assertThat(IntStream.range(1, 5).mapToObj(i -> add(5000L * i, 5000L * i + 900)))
         .containsOnly(1L);
   }
 
@@ -24,23 +24,18 @@ class CatchUpTest {
   void gathersAReplayIntoLongStretchesAndLosesNoneOfIt() {
     List<Long> stretches =
         IntStream.rangeClosed(1, 70)
-            .mapToObj(i -> add(5000L * i, 350_000, false))
+            .mapToObj(i -> add(5000L * i, 350_000))
             .filter(n -> n > 0)
             .toList();
 
     assertThat(stretches).containsExactly(30L, 30L, 8L, 1L, 1L);
   }
 
-  @Test
-  void doesNotWaitBehindSlowSteps() {
-    assertThat(add(0, 350_000, true)).isEqualTo(1);
-  }
-
-  private long add(long position, long end, boolean slow) {
+  private long add(long position, long end) {
     KeySample interval = new KeySample(STRATEGY.newSummary());
     interval.summary().add(Key.of(STRATEGY.keySpec(), "a"), 1);
     return catchUp
-        .add(interval, List.of(new Queue(position, end, false)), slow)
+        .add(interval, catchUp.areBehind(List.of(new Queue(position, end, false))))
         .map(KeySample::records)
         .orElse(0L);
   }
