@@ -93,6 +93,7 @@ class BalancedStreamsTest {
   }
 
   @ParameterizedTest
+  @Tag("slow")
   @ValueSource(strings = {"classic", "streams"})
   void growsLiveWithItsInput(String protocol) {
     StreamsBuilder builder = new StreamsBuilder();

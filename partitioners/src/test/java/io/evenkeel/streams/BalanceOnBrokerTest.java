@@ -49,6 +49,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("broker")
+@Tag("slow")
 class BalanceOnBrokerTest {
   private static final Serde<String> STRINGS = Serdes.String();
   private static final Map<String, Object> EXACTLY_ONCE =

@@ -30,6 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("broker")
+@Tag("slow")
 class FollowingSortOnBrokerTest {
   private static final int PARTITIONS = 4;
   private static final long SIZE = 250;

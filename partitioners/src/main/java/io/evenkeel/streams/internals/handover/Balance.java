@@ -60,6 +60,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Balance<K, V> {
 
+  private static final int TRIAL_PARTITIONS = 1024;
+
   private final OperatorSpec<K, V> spec;
   private final IntFunction<Strategy> strategies;
   private final @Nullable Integer partitions;
@@ -84,7 +86,8 @@ public final class Balance<K, V> {
     this.partitions = partitions;
     this.defaults = DslInternals.defaults(stream);
     this.queries = new Queries<>(spec, ledger());
-    firstPlan(Objects.requireNonNullElse(partitions, Plan.MAX_PARTITIONS / 64));
+    // A strategy that cannot be followed is refused now, before its size is known.
+    firstPlan(Objects.requireNonNullElse(partitions, TRIAL_PARTITIONS));
   }
 
   /** Adds the shuffle, and returns the records as its receivers deliver them. */

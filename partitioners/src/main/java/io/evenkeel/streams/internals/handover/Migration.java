@@ -126,7 +126,7 @@ final class Migration implements AutoCloseable {
    */
   boolean accept(Message message) {
     long before = parked.size();
-    boolean readsAhead = export.isBlocked(history);
+    boolean readsAhead = readsAhead();
     if (!parked.has(Lane.INBOX) && canTake(message) && !(readsAhead && message.isData())) {
       take(message);
     } else {
@@ -146,7 +146,7 @@ final class Migration implements AutoCloseable {
    * awaited.
    */
   boolean readsAhead() {
-    return export.isBlocked(history);
+    return export.isBlocked(history) && !hasDeferredState;
   }
 
   /** Does what no message sets off, for as long as there is time. Returns whether more is ready. */

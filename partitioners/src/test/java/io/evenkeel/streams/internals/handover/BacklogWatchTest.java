@@ -31,7 +31,7 @@ class BacklogWatchTest {
 
     assertThat(traffic(50_000).skew(relief, Weight.RECORDS)).isLessThan(1.05);
     for (int interval = 4; interval < 12; interval++) {
-      assertThat(observe(relief, 0, 1000 * interval, 50_000)).isEmpty();
+      assertThat(observe(relief, 0, 1000L * interval, 50_000)).isEmpty();
     }
   }
 
@@ -68,7 +68,7 @@ class BacklogWatchTest {
   @Test
   void leavesABurstThatWillSoonBeRead() {
     for (int interval = 0; interval <= 5; interval++) {
-      assertThat(observe(ALL_ON_FIRST, interval == 0 ? 50_000 : 0, 10_000 * interval, 50_000))
+      assertThat(observe(ALL_ON_FIRST, interval == 0 ? 50_000 : 0, 10_000L * interval, 50_000))
           .isEmpty();
     }
   }
