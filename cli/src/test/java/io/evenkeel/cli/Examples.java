@@ -25,7 +25,10 @@ final class Examples {
       command.cluster.commandConfig =
           Files.write(
               folder.resolve("streams.properties"),
-              List.of("state.dir=" + folder.resolve("state"), "fetch.max.wait.ms=50"));
+              List.of(
+                  "state.dir=" + folder.resolve("state"),
+                  "fetch.max.wait.ms=50",
+                  "repartition.purge.interval.ms=" + Long.MAX_VALUE));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

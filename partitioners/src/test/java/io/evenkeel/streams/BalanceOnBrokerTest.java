@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.evenkeel.hash.KeyHash;
 import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
+import io.evenkeel.local.LocalKafka;
 import io.evenkeel.plan.Base;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.plan.Rule;
@@ -404,6 +405,37 @@ class BalanceOnBrokerTest {
     assertThat(latest.get())
         .as("stream time, which control messages must not drag")
         .isLessThanOrEqualTo(Backlog.END + 1);
+  }
+
+  @Test
+  void goesOnMovingKeysWhileABrokerIsDown() {
+    app.close();
+    try (LocalKafka cluster = LocalKafka.startThreeBrokers(Map.of())) {
+      app = new TestApplication(cluster, state);
+      input = app.topics.create("in", 2);
+      output = app.topics.create("out", 4);
+      shuffle = app.applicationId + "-keys-repartition";
+      Map<String, Object> settings = new HashMap<>(EXACTLY_ONCE);
+      settings.put("replication.factor", 3);
+      app.start(counting(Strategy.hash(4), 0), settings);
+      send(List.of("first"), 1);
+      awaitExactOutput();
+
+      for (int broker = 1; broker <= 3; broker++) {
+        Plan before = active().plan();
+        List<String> heavy = keysOn(before, broker, 8);
+        cluster.stop(broker);
+        app.await(
+            () -> {
+              send(heavy, 2000);
+              assertThat(active().plan()).isNotEqualTo(before);
+            });
+        cluster.resume(broker);
+        awaitExactOutput();
+      }
+      assertThat(app.metric("keys-moved-total")).isPositive();
+      app.stop();
+    }
   }
 
   @Test
