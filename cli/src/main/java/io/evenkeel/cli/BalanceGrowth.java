@@ -14,27 +14,31 @@ import org.apache.kafka.common.acl.AclOperation;
  * Gives a balanced shuffle more partitions. Its topics grow in one request, since Streams refuses a
  * changelog of another size than its tasks' input. The application itself then moves keys to them.
  */
-record BalanceGrowth(PlanStore store, String shuffle, Footprint footprint, int partitions) {
-  /** The topics that are too small. After an interruption, these are the ones that were left. */
-  List<String> topics() {
+record BalanceGrowth(
+    PlanStore store, String shuffle, Footprint footprint, int partitions, List<String> topics) {
+  /**
+   * Finds the topics that are too small. After an interruption, these are the ones that were left.
+   */
+  static BalanceGrowth of(PlanStore store, String shuffle, Footprint footprint, int partitions) {
     TopicInspector cluster = store.inspector();
-    return Stream.of(
-            List.of(shuffle), footprint.changelogs(), footprint.inputs(), footprint.outputs())
-        .flatMap(List::stream)
-        .distinct()
-        .filter(
-            topic ->
-                cluster
-                    .find(topic, AclOperation.ALTER)
-                    .filter(found -> found.partitions().size() < partitions)
-                    .isPresent())
-        .toList();
+    List<String> topics =
+        Stream.of(List.of(shuffle), footprint.changelogs(), footprint.inputs(), footprint.outputs())
+            .flatMap(List::stream)
+            .distinct()
+            .filter(
+                topic ->
+                    cluster
+                        .find(topic, AclOperation.ALTER)
+                        .filter(found -> found.partitions().size() < partitions)
+                        .isPresent())
+            .toList();
+    return new BalanceGrowth(store, shuffle, footprint, partitions, topics);
   }
 
   /** Returns whether it has gone ahead, and not only previewed. */
   boolean run(Moves moves, Console console) {
     int existing = store.inspector().partitionCount(shuffle);
-    List<String> topics = topics();
+
     if (partitions < existing) {
       throw new BadInputException(
           "%s has %d partitions, and Kafka cannot take any away.".formatted(shuffle, existing));
@@ -87,7 +91,7 @@ record BalanceGrowth(PlanStore store, String shuffle, Footprint footprint, int p
   }
 
   private List<String> movedInputs() {
-    return topics().stream()
+    return topics.stream()
         .filter(footprint.inputs()::contains)
         .filter(input -> store.active(input).isEmpty())
         .toList();

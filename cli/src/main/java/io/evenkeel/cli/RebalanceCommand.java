@@ -6,13 +6,10 @@ import io.evenkeel.cli.analysis.Waits;
 import io.evenkeel.cli.source.BadInputException;
 import io.evenkeel.cli.source.Span;
 import io.evenkeel.cli.source.TopicSource;
-import io.evenkeel.cli.terminal.Shell;
 import io.evenkeel.cli.terminal.Text;
-import io.evenkeel.key.Key;
 import io.evenkeel.key.KeySpec;
 import io.evenkeel.key.internals.Rekey;
 import io.evenkeel.plan.Plan;
-import io.evenkeel.sample.KeySummary;
 import io.evenkeel.sample.Weight;
 import io.evenkeel.topic.Moves;
 import io.evenkeel.topic.PlanTopicException;
@@ -20,17 +17,11 @@ import io.evenkeel.topic.PlanVersion;
 import io.evenkeel.topic.internals.Footprint;
 import io.evenkeel.topic.internals.PlanStore;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -56,30 +47,12 @@ import picocli.CommandLine.Spec;
       "      --bootstrap-server b:9092"
     })
 final class RebalanceCommand extends Subcommand implements Callable<Integer> {
-  private static final Pattern WITH_NUMBER = Pattern.compile("(?s)(.*)=(-?\\d{1,9})");
 
   @Spec @Nullable CommandSpec spec;
 
   @Mixin final Mixins.Target target = new Mixins.Target();
 
-  @Option(
-      names = "--spread",
-      paramLabel = "KEY[=K]",
-      description = "Deal a key over the K emptiest partitions. Default: over all.")
-  List<String> spreads = new ArrayList<>();
-
-  @Option(
-      names = "--isolate",
-      paramLabel = "KEY",
-      description =
-          "Give a key a partition to itself. If none is free, the other keys on its partition move.")
-  List<String> isolated = new ArrayList<>();
-
-  @Option(names = "--pin", paramLabel = "KEY=P", description = "Send a key to partition P.")
-  List<String> pins = new ArrayList<>();
-
-  @Option(names = "--release", paramLabel = "KEY", description = "Undo a key's rule.")
-  List<String> released = new ArrayList<>();
+  @Mixin final RuleOptions rules = new RuleOptions();
 
   @Option(
       names = "--sub-key",
@@ -134,10 +107,10 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
       Optional<PlanVersion> active = versions.stream().reduce((older, newer) -> newer);
       Footprint balanced = cluster.balancedShuffle(store, target.name).orElse(null);
       if (balanced != null && partitions != null) {
-        BalanceGrowth growth = new BalanceGrowth(store, target.name, balanced, partitions);
+        BalanceGrowth growth = BalanceGrowth.of(store, target.name, balanced, partitions);
         if (partitions != existing || !growth.topics().isEmpty()) {
           return grow(growth, moves);
-        } else if (!namesKey()) {
+        } else if (!rules.namesKey()) {
           console.say(
               "%s and its changelogs have %d partitions.".formatted(target.name, partitions));
           return ExitStatus.DONE;
@@ -183,13 +156,15 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
                   || active.orElseThrow().keepsOrder()
                   || waits.hasOrderedReaders());
       Plan after =
-          (balanced != null || needsOrder) && !namesKey()
+          (balanced != null || needsOrder) && !rules.namesKey()
               ? Amendments.balancedInOrder(
                   start, allowed, traffic.keys(), weight, waits == null || waits.hasLongBacklog())
-              : amend(
+              : rules.amend(
                   start,
-                  earlier,
+                  subKey == null ? earlier : null,
                   allowed,
+                  partitions,
+                  weight,
                   traffic.keys(),
                   row ->
                       NamedKeys.of(
@@ -203,7 +178,7 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
             "There is nothing to change: the skew is %s, and %s."
                 .formatted(
                     Text.ratio(traffic.keys().skew(before, weight)),
-                    namesKey()
+                    rules.namesKey()
                         ? "the plan does that already"
                         : "moving keys would not clearly lower it"));
         return ExitStatus.DONE;
@@ -258,7 +233,7 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
   }
 
   private int grow(BalanceGrowth growth, Moves moves) {
-    if (namesKey()) {
+    if (rules.namesKey()) {
       throw new BadInputException(
           "Grow a balanced shuffle first, and name keys once it runs on the new partitions.");
     }
@@ -299,7 +274,7 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
   }
 
   private void requireRoom(Plan before, int allowed, int existing, Standing standing) {
-    if (allowed < before.partitions() && namesKey()) {
+    if (allowed < before.partitions() && rules.namesKey()) {
       throw new BadInputException(
           "The plan has %d partitions, so %d would move other keys too. Name no key for that."
               .formatted(before.partitions(), allowed));
@@ -328,51 +303,6 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
         plan.formats());
   }
 
-  private boolean namesKey() {
-    return !(spreads.isEmpty() && isolated.isEmpty() && pins.isEmpty() && released.isEmpty());
-  }
-
-  private Plan amend(
-      Plan start,
-      @Nullable Plan earlier,
-      int allowed,
-      KeySummary traffic,
-      Function<String, List<Key>> named) {
-    if (!namesKey()) {
-      return Amendments.balanced(start, allowed, traffic, weight);
-    }
-    Plan plan = start;
-    List<Key> freed = released.stream().flatMap(row -> named.apply(row).stream()).toList();
-    for (Key key : freed) {
-      plan = Amendments.undo(plan, key, freed.size() == 1 && subKey == null ? earlier : null);
-    }
-    for (Key key : isolated.stream().flatMap(row -> named.apply(row).stream()).toList()) {
-      plan = Amendments.isolate(plan, key, allowed, traffic);
-    }
-    plan = partitions == null ? plan : Amendments.widened(plan, partitions);
-    for (String text : pins) {
-      Matcher pin = WITH_NUMBER.matcher(text);
-      if (!pin.matches()) {
-        throw new BadInputException(
-            "--pin takes a key, = and a number, such as ORD=3, but got %s.".formatted(text));
-      }
-      int partition = Integer.parseInt(pin.group(2));
-      plan =
-          Amendments.widened(plan, Math.max(plan.partitions(), Math.min(allowed, partition + 1)));
-      for (Key key : named.apply(pin.group(1))) {
-        plan = Amendments.pin(plan, key, partition);
-      }
-    }
-    for (String text : spreads) {
-      Matcher counted = WITH_NUMBER.matcher(text);
-      Integer count = counted.matches() ? Integer.valueOf(counted.group(2)) : null;
-      for (Key key : named.apply(count == null ? text : counted.group(1))) {
-        plan = Amendments.spread(plan, key, count, traffic, weight);
-      }
-    }
-    return plan;
-  }
-
   private Optional<String> undoCommand(Optional<PlanVersion> replaced) {
     String connection = GivenOptions.of(spec, GivenOptions.CONNECTION::contains);
     if (replaced.isPresent()) {
@@ -384,13 +314,8 @@ final class RebalanceCommand extends Subcommand implements Callable<Integer> {
                   connection + GivenOptions.of(spec, "--unordered-group"::equals),
                   consent.keepOrder ? Consent.KEEP : Consent.ALLOW));
     }
-    String release =
-        Stream.concat(
-                isolated.stream(),
-                Stream.concat(spreads.stream(), pins.stream())
-                    .map(text -> WITH_NUMBER.matcher(text).replaceFirst("$1")))
-            .map(row -> " " + Shell.option("--release", row))
-            .collect(Collectors.joining());
+
+    String release = rules.toRelease();
     return release.isEmpty()
         ? Optional.empty()
         : Optional.of(

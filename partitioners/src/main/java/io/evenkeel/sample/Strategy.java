@@ -190,7 +190,7 @@ public final class Strategy {
       spec = new KeySpec(List.of(groupColumn(choices.group)));
     }
     Plan previous = choices.previous;
-    if (previous != null && (spec == null || fillsIn(previous.keySpec(), spec))) {
+    if (previous != null && (spec == null || Rekey.fillsIn(previous.keySpec(), spec))) {
       return previous.keySpec();
     }
     spec = Objects.requireNonNullElse(spec, KeySpec.WHOLE_KEY);
@@ -337,12 +337,6 @@ public final class Strategy {
     throw new PlanException(
         "Cannot group by %s, which is not a column of \"%s\"."
             .formatted(group.name(), choices.key));
-  }
-
-  /** Whether the first spec is the second with types filled in. */
-  private static boolean fillsIn(KeySpec typed, KeySpec spec) {
-    return typed.columns().size() == spec.columns().size()
-        && Rekey.fillTypes(spec, i -> typed.columns().get(i).type()).equals(typed);
   }
 
   private Strategy with(KeyRequest<Object> request) {

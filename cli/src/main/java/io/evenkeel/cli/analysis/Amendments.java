@@ -125,7 +125,8 @@ public final class Amendments {
     Set<Integer> used = Transition.inUse(rest);
     int free = IntStream.range(0, partitions).filter(p -> !used.contains(p)).findFirst().orElse(-1);
     if (free >= 0) {
-      return widened(rest, Math.max(rest.partitions(), free + 1)).withRule(Rule.isolate(key, free));
+      return Rebalancer.widened(rest, Math.max(rest.partitions(), free + 1))
+          .withRule(Rule.isolate(key, free));
     }
     Strategy clearing = from(rest, rest.partitions()).isolate(key);
     return clearing.isRange() ? clearing.plan(traffic) : clearing.plan();
@@ -156,11 +157,6 @@ public final class Amendments {
             && (Objects.equals(before.subKey(), plan.subKey())
                 || rest.withSubKey(before.subKey()).placesAlike(rest));
     return before != null && onlyAdded ? before : rest;
-  }
-
-  public static Plan widened(Plan plan, int partitions) {
-    return new Plan(
-        plan.keySpec(), partitions, plan.base(), plan.rules(), plan.subKey(), plan.formats());
   }
 
   private static Plan release(Plan plan, Key key) {

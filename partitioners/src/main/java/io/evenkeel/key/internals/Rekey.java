@@ -89,4 +89,10 @@ public final class Rekey {
         "Keys of \"%s\" do not say where a plan for \"%s\" puts them. Use one key spec for both."
             .formatted(from, to));
   }
+
+  /** Whether the first spec is the second with types filled in. */
+  public static boolean fillsIn(KeySpec typed, KeySpec spec) {
+    return typed.columns().size() == spec.columns().size()
+        && fillTypes(spec, i -> typed.columns().get(i).type()).equals(typed);
+  }
 }

@@ -85,13 +85,7 @@ public record PlanPublisher(
   private void rehearseSteering(Plan before, Plan after) {
     Footprint.requireFollowable(after);
     boolean readsAlike =
-        Rekey.fillTypes(
-                    before.keySpec(),
-                    i ->
-                        i < after.keySpec().columns().size()
-                            ? after.keySpec().columns().get(i).type()
-                            : null)
-                .equals(after.keySpec())
+        Rekey.fillsIn(after.keySpec(), before.keySpec())
             && before.formats().equals(after.formats());
     if (!readsAlike
         && !store.read().stream()

@@ -90,4 +90,10 @@ public final class Rebalancer {
   private static Rule marked(Rule rule, boolean byHand) {
     return new Rule(rule.key(), rule.kind(), rule.partitions(), rule.weights(), byHand);
   }
+
+  /** The same placement, in a plan that may use this many partitions. */
+  public static Plan widened(Plan plan, int partitions) {
+    return new Plan(
+        plan.keySpec(), partitions, plan.base(), plan.rules(), plan.subKey(), plan.formats());
+  }
 }

@@ -8,6 +8,7 @@ import io.evenkeel.plan.Base;
 import io.evenkeel.plan.Plan;
 import io.evenkeel.sample.Strategy;
 import io.evenkeel.sample.internals.KeySample;
+import io.evenkeel.sample.internals.planner.Rebalancer;
 import io.evenkeel.streams.internals.traffic.Coordinator;
 import io.evenkeel.streams.sampling.internals.PlanDestination;
 import io.evenkeel.streams.sampling.internals.Replanner;
@@ -171,11 +172,12 @@ final class BalancePlanner implements Coordinator.Planner, PlanDestination {
       return;
     }
     Strategy wider = balance.strategy(count);
-    Plan widened =
-        new Plan(plan.keySpec(), count, plan.base(), plan.rules(), plan.subKey(), plan.formats());
+
     // New bounds take traffic, which then shows the added partitions to be empty.
     publish(
-        wider.isRange() || plan.base() instanceof Base.Range ? widened : wider.from(plan).plan());
+        wider.isRange() || plan.base() instanceof Base.Range
+            ? Rebalancer.widened(plan, count)
+            : wider.from(plan).plan());
   }
 
   private PlanStore store() {

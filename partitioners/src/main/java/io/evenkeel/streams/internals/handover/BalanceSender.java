@@ -95,7 +95,7 @@ final class BalanceSender<K, V> extends ContextualProcessor<K, V, byte[], Messag
       History latest = follow(versions.history());
       version = latest.latest();
       partition = latest.place(key);
-      if (latest.plan().keySpec().equals(KeySpec.SERIALIZED_KEY) && columns != null) {
+      if (columns != null && latest.plan().keySpec().equals(KeySpec.SERIALIZED_KEY)) {
         columns.read(topic, key, null, null);
       }
     }
